@@ -1,0 +1,122 @@
+//! The lane operations that the fields are written over.
+
+/// No vector has more lanes, and every vector's lane count divides it.
+pub const MAX_LANES: usize = 8;
+
+/// 64-bit words side by side. Addition and subtraction wrap.
+///
+/// Code that handles vectors must be `#[inline(always)]` all the way up to an [`enter`] call.
+/// Otherwise it is compiled without the CPU's features and each operation becomes a function call.
+///
+/// [`enter`]: Vector::enter
+pub trait Vector: Copy {
+    const LANES: usize;
+
+    /// Calls `body` out of line, compiled with this vector's CPU features.
+    fn enter<R>(body: impl FnOnce() -> R) -> R;
+
+    fn splat(word: u64) -> Self;
+    /// Takes the first `LANES` words.
+    fn from_lanes(words: &[u64; MAX_LANES]) -> Self;
+    /// Fills the first `LANES` words.
+    fn to_lanes(self) -> [u64; MAX_LANES];
+
+    fn add(self, other: Self) -> Self;
+    fn sub(self, other: Self) -> Self;
+    fn and(self, other: Self) -> Self;
+    fn xor(self, other: Self) -> Self;
+    /// `bits` < 64.
+    fn shl(self, bits: u32) -> Self;
+    /// `bits` < 64.
+    fn shr(self, bits: u32) -> Self;
+
+    #[inline(always)]
+    fn low_bits(self, bits: u32) -> Self {
+        self.and(Self::splat((1 << bits) - 1))
+    }
+
+    /// Turns lanes of 0 or 1 into lanes of all zeros or all ones.
+    #[inline(always)]
+    fn to_mask(self) -> Self {
+        Self::splat(0).sub(self)
+    }
+
+    /// Takes `set` where this mask is ones, and `clear` elsewhere.
+    #[inline(always)]
+    fn select(self, set: Self, clear: Self) -> Self {
+        clear.xor(self.and(clear.xor(set)))
+    }
+
+    #[inline(always)]
+    fn from_fn(word: impl Fn(usize) -> u64) -> Self {
+        let mut words = [0; MAX_LANES];
+        for (lane, slot) in words.iter_mut().enumerate().take(Self::LANES) {
+            *slot = word(lane);
+        }
+        Self::from_lanes(&words)
+    }
+
+    #[inline(always)]
+    fn mask(is_set: impl Fn(usize) -> bool) -> Self {
+        Self::from_fn(|lane| u64::from(is_set(lane)).wrapping_neg())
+    }
+}
+
+/// AVX2's multiplier.
+pub trait Mul32: Vector {
+    /// The 64-bit product of the low 32 bits of each side.
+    fn mul32(self, other: Self) -> Self;
+}
+
+/// AVX-512 IFMA's multiplier. It reads the low 52 bits of `a` and `b`.
+pub trait Madd52: Vector {
+    /// Adds the low 52 bits of the product.
+    fn madd_low(self, a: Self, b: Self) -> Self;
+    /// Adds the high 52 bits of the product.
+    fn madd_high(self, a: Self, b: Self) -> Self;
+}
+
+impl Vector for u64 {
+    const LANES: usize = 1;
+
+    #[inline(never)]
+    fn enter<R>(body: impl FnOnce() -> R) -> R {
+        body()
+    }
+    #[inline(always)]
+    fn splat(word: u64) -> Self {
+        word
+    }
+    #[inline(always)]
+    fn from_lanes(words: &[u64; MAX_LANES]) -> Self {
+        words[0]
+    }
+    #[inline(always)]
+    fn to_lanes(self) -> [u64; MAX_LANES] {
+        [self; MAX_LANES]
+    }
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        self.wrapping_add(other)
+    }
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self {
+        self.wrapping_sub(other)
+    }
+    #[inline(always)]
+    fn and(self, other: Self) -> Self {
+        self & other
+    }
+    #[inline(always)]
+    fn xor(self, other: Self) -> Self {
+        self ^ other
+    }
+    #[inline(always)]
+    fn shl(self, bits: u32) -> Self {
+        self << bits
+    }
+    #[inline(always)]
+    fn shr(self, bits: u32) -> Self {
+        self >> bits
+    }
+}

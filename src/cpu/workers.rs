@@ -1,0 +1,57 @@
+//! Threads, started only once there is work to share.
+
+use std::num::NonZero;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+/// Up to a fixed number of threads. Clones share them.
+#[derive(Clone, Debug)]
+pub struct Workers {
+    count: usize,
+    pool: Arc<OnceLock<Option<ThreadPool>>>,
+}
+
+impl Workers {
+    /// More threads than this would only cost memory.
+    const MOST: usize = 1024;
+
+    /// `count` threads, or one for each core if `count` is 0.
+    pub fn new(count: usize) -> Self {
+        let count = match count {
+            0 => std::thread::available_parallelism().map_or(1, NonZero::get),
+            _ => count.min(Self::MOST),
+        };
+        Self { count, pool: Arc::default() }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Applies `work` to each item and keeps their order. Where the system refuses more threads,
+    /// the calling one does it all.
+    pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+        let start = || ThreadPoolBuilder::new().num_threads(self.count).build().ok();
+        if self.count > 1
+            && items.len() > 1
+            && let Some(pool) = self.pool.get_or_init(start)
+        {
+            return pool.install(|| items.par_iter().map(&work).collect());
+        }
+        items.iter().map(work).collect()
+    }
+
+    /// Like [`map`](Self::map), for work done on slices of at most `most` items.
+    pub fn map_chunks<T: Sync, R: Send>(
+        &self,
+        items: &[T],
+        most: usize,
+        work: impl Fn(&[T]) -> Vec<R> + Sync,
+    ) -> Vec<R> {
+        let size = items.len().div_ceil(self.count).next_multiple_of(super::MAX_LANES);
+        let chunks: Vec<&[T]> = items.chunks(size.clamp(1, most)).collect();
+        self.map(&chunks, |chunk| work(chunk)).into_iter().flatten().collect()
+    }
+}

@@ -1,0 +1,154 @@
+//! Field elements with operators, for writing formulas.
+
+use std::ops::{Add, Mul, Neg, Sub};
+
+use super::{Limbs, U256, ZERO};
+use crate::cpu::{MAX_LANES, Vector};
+
+/// One field element in each lane. A sum or difference is `LOOSE`: it can be multiplied as it is,
+/// but must be reduced before it is added again.
+#[derive(Clone, Copy)]
+pub struct Fe<L, const LOOSE: bool = false>(pub(super) L);
+
+impl<L: Limbs> Fe<L> {
+    /// `value` < p, in every lane.
+    #[inline(always)]
+    pub fn splat(value: &U256) -> Self {
+        let splat = L::Vector::splat;
+        Self(L::from_words([splat(value[0]), splat(value[1]), splat(value[2]), splat(value[3])]))
+    }
+
+    /// `value(lane)` < p, in each lane.
+    #[inline(always)]
+    pub fn load<'a>(value: impl Fn(usize) -> &'a U256) -> Self {
+        let mut lanes = [&ZERO; MAX_LANES];
+        for (lane, slot) in lanes.iter_mut().enumerate().take(L::Vector::LANES) {
+            *slot = value(lane);
+        }
+        Self::transpose(&lanes)
+    }
+
+    #[inline(always)]
+    fn transpose(lanes: &[&U256; MAX_LANES]) -> Self {
+        L::Vector::enter(
+            #[inline(always)]
+            || {
+                Self(L::from_words([
+                    L::Vector::from_fn(|lane| lanes[lane][0]),
+                    L::Vector::from_fn(|lane| lanes[lane][1]),
+                    L::Vector::from_fn(|lane| lanes[lane][2]),
+                    L::Vector::from_fn(|lane| lanes[lane][3]),
+                ]))
+            },
+        )
+    }
+
+    /// Takes each lane from the same lane of `source(lane)`.
+    #[inline(always)]
+    pub fn gather<'a>(source: impl Fn(usize) -> &'a Self) -> Self
+    where
+        L: 'a,
+    {
+        let mut gathered = *source(0);
+        unroll!(lane in [1, 2, 3, 4, 5, 6, 7] {
+            if lane < L::Vector::LANES {
+                gathered = Self::select(L::Vector::mask(|other| other == lane), source(lane), &gathered);
+            }
+        });
+        gathered
+    }
+
+    /// Each lane's integer below p. Entries past the lane count mean nothing.
+    #[inline(always)]
+    pub fn store(&self) -> [U256; MAX_LANES] {
+        L::Vector::enter(
+            #[inline(always)]
+            || {
+                let [a, b, c, d] = self.0.to_words();
+                let (a, b, c, d) = (a.to_lanes(), b.to_lanes(), c.to_lanes(), d.to_lanes());
+                std::array::from_fn(|lane| [a[lane], b[lane], c[lane], d[lane]])
+            },
+        )
+    }
+
+    /// Raises to the power 2^`count`.
+    #[inline(always)]
+    pub fn square_times(mut self, count: u32) -> Self {
+        L::Vector::enter(
+            #[inline(always)]
+            move || {
+                for _ in 0..count {
+                    self.0 = self.0.square();
+                }
+                self
+            },
+        )
+    }
+}
+
+impl<L: Limbs> Fe<L, true> {
+    #[inline(always)]
+    pub fn reduce(self) -> Fe<L> {
+        Fe(self.0.reduce())
+    }
+}
+
+impl<L: Limbs, const LOOSE: bool> Fe<L, LOOSE> {
+    #[inline(always)]
+    pub fn square(&self) -> Fe<L> {
+        L::Vector::enter(
+            #[inline(always)]
+            || Fe(self.0.square()),
+        )
+    }
+
+    /// Equal elements have equal fingerprints, within one back end.
+    #[inline(always)]
+    pub fn fingerprint(&self) -> L::Vector {
+        self.0.fingerprint()
+    }
+
+    #[inline(always)]
+    pub fn select(mask: L::Vector, set: &Self, clear: &Self) -> Self {
+        Self(L::select(mask, &set.0, &clear.0))
+    }
+}
+
+impl<L: Limbs> Add for Fe<L> {
+    type Output = Fe<L, true>;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self::Output {
+        Fe(self.0.add(&other.0))
+    }
+}
+
+impl<L: Limbs> Sub for Fe<L> {
+    type Output = Fe<L, true>;
+
+    #[inline(always)]
+    fn sub(self, other: Self) -> Self::Output {
+        Fe(self.0.sub(&other.0))
+    }
+}
+
+impl<L: Limbs> Neg for Fe<L> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        (Self::splat(&ZERO) - self).reduce()
+    }
+}
+
+impl<L: Limbs, const LEFT: bool, const RIGHT: bool> Mul<Fe<L, RIGHT>> for Fe<L, LEFT> {
+    type Output = Fe<L>;
+
+    #[inline(always)]
+    fn mul(self, other: Fe<L, RIGHT>) -> Fe<L> {
+        L::Vector::enter(
+            #[inline(always)]
+            || Fe(self.0.mul(&other.0)),
+        )
+    }
+}

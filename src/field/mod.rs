@@ -1,0 +1,114 @@
+//! Arithmetic modulo 2^255 − 19 and the P-256 prime, one element in each lane.
+//!
+//! It handles public data only. Between kernels a field element is a plain [`U256`] below the
+//! modulus, so no code above a [`Kernel`] depends on the back end.
+
+/// Repeats `$body` for each listed value. LLVM leaves loops of this size rolled, which keeps their
+/// limbs out of registers.
+macro_rules! unroll {
+    ($index:ident in [$($value:literal),*] $body:block) => {
+        $({
+            let $index: usize = std::convert::identity($value);
+            $body
+        })*
+    };
+}
+
+mod element;
+mod invert;
+mod p25519;
+mod p256;
+mod radix;
+#[cfg(test)]
+mod tests;
+
+pub use element::Fe;
+pub use invert::invert_all_vartime;
+pub use p256::P256;
+pub use p25519::P25519;
+
+use crate::cpu::{Backend, Madd52, Mul32, Task, Vector};
+
+/// An integer as little-endian words.
+pub type U256 = [u64; 4];
+
+pub const ZERO: U256 = [0; 4];
+pub const ONE: U256 = [1, 0, 0, 0];
+
+pub fn from_le_bytes(bytes: &[u8; 32]) -> U256 {
+    bytemuck::cast::<_, U256>(*bytes).map(u64::from_le)
+}
+
+pub fn is_less(a: &U256, b: &U256) -> bool {
+    a.iter().rev().lt(b.iter().rev())
+}
+
+/// A modulus, and its representation on each kind of multiplier.
+pub trait Prime: Sized + 'static {
+    const MODULUS: U256;
+    type Portable: Limbs<Prime = Self>;
+    type Mul32<V: Mul32>: Limbs<Prime = Self>;
+    type Madd52<V: Madd52>: Limbs<Prime = Self>;
+}
+
+/// A representation of field elements. Each one says what its *reduced* and *loose* values are;
+/// every reduced value is also a loose one. [`Fe`] tracks the difference in the type.
+pub trait Limbs: Copy {
+    type Prime: Prime;
+    type Vector: Vector;
+
+    /// From an integer below the modulus to a reduced value.
+    fn from_words(words: [Self::Vector; 4]) -> Self;
+    /// From a reduced value to the integer below the modulus.
+    fn to_words(&self) -> [Self::Vector; 4];
+    /// 64 bits that depend only on the element, not on which loose value stands for it.
+    fn fingerprint(&self) -> Self::Vector;
+
+    /// Reduced to loose.
+    fn add(&self, other: &Self) -> Self;
+    /// Reduced to loose.
+    fn sub(&self, other: &Self) -> Self;
+    /// Loose to reduced.
+    fn reduce(&self) -> Self;
+    /// Loose to reduced.
+    fn mul(&self, other: &Self) -> Self;
+    /// Loose to reduced.
+    fn square(&self) -> Self;
+    fn select(mask: Self::Vector, set: &Self, clear: &Self) -> Self;
+}
+
+/// A slice-sized computation, generic over the representation. `run` must be `#[inline(always)]`.
+pub trait Kernel {
+    type Prime: Prime;
+    type Output;
+    fn run<L: Limbs<Prime = Self::Prime>>(self) -> Self::Output;
+}
+
+pub fn dispatch<K: Kernel>(backend: Backend, kernel: K) -> K::Output {
+    backend.run(Dispatch(kernel))
+}
+
+struct Dispatch<K>(K);
+
+impl<P: Prime, K: Kernel<Prime = P>> Dispatch<K> {
+    fn enter<L: Limbs<Prime = P>>(self) -> K::Output {
+        L::Vector::enter(
+            #[inline(always)]
+            || self.0.run::<L>(),
+        )
+    }
+}
+
+impl<P: Prime, K: Kernel<Prime = P>> Task for Dispatch<K> {
+    type Output = K::Output;
+
+    fn portable(self) -> K::Output {
+        self.enter::<P::Portable>()
+    }
+    fn mul32<V: Mul32>(self) -> K::Output {
+        self.enter::<P::Mul32<V>>()
+    }
+    fn madd52<V: Madd52>(self) -> K::Output {
+        self.enter::<P::Madd52<V>>()
+    }
+}
