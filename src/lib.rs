@@ -1,7 +1,9 @@
 //! Shorter Ed25519 and ECDSA P-256 signatures.
 
 mod cpu;
+mod curve;
 mod field;
+mod scalar;
 
 #[cfg(test)]
 mod testing;

@@ -1,0 +1,17 @@
+//! Curve arithmetic on public data, as kernels over slices of points.
+
+mod affine;
+pub mod edwards;
+pub mod nistp256;
+mod spread;
+#[cfg(test)]
+mod tests;
+
+pub use affine::{Curve, Group, Point};
+pub use spread::{Fingerprints, Offsets};
+
+/// The item for `lane`. A short last chunk repeats its last item in the spare lanes.
+#[inline(always)]
+fn in_lane<T>(chunk: &[T], lane: usize) -> &T {
+    &chunk[lane.min(chunk.len() - 1)]
+}
