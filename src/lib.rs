@@ -4,6 +4,7 @@ mod cpu;
 mod curve;
 mod field;
 mod scalar;
+mod search;
 
 #[cfg(test)]
 mod testing;

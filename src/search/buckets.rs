@@ -1,0 +1,207 @@
+//! A hash table from fingerprints to indices, one cache line to a bucket.
+
+use std::sync::{Mutex, PoisonError};
+
+use bytemuck::{Pod, Zeroable};
+use memmap2::MmapMut;
+
+use crate::cpu::{Workers, prefetch};
+
+const SLOTS: usize = 8;
+/// Buckets are half full on average, so about one in twenty spills into the next.
+const LOG_LOAD: u32 = 2;
+/// How many lookups ahead a bucket is requested from memory.
+const LOOKAHEAD: usize = 24;
+/// A spill wraps round within a shard, so that threads can fill shards independently.
+const MOST_SHARDS: usize = 16;
+const SMALLEST_SHARD: usize = 1 << 12;
+const HUGE_PAGE: usize = 2 << 20;
+
+/// The system refused a table of this many bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OutOfMemory(pub u64);
+
+/// A slot is 64 bits: the top of a fingerprint, then an index. Its halves lie apart, so that one
+/// vector comparison checks all high halves. Slots fill in order, and only a free one has a
+/// zero high half.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Bucket {
+    high: [u32; SLOTS],
+    low: [u32; SLOTS],
+}
+
+impl Bucket {
+    fn slots(&self) -> impl Iterator<Item = u64> {
+        let used = self.high.iter().zip(&self.low).take_while(|(high, _)| **high != 0);
+        used.map(|(&high, &low)| u64::from(high) << 32 | u64::from(low))
+    }
+
+    fn is_full(&self) -> bool {
+        self.high[SLOTS - 1] != 0
+    }
+}
+
+/// Keeps the high half from being zero.
+fn key(fingerprint: u64) -> u64 {
+    fingerprint | u64::from(fingerprint >> 32 == 0) << 32
+}
+
+/// The sizes that follow from a table's capacity.
+#[derive(Clone, Copy)]
+struct Layout {
+    log_buckets: u32,
+    index_mask: u64,
+    shard_length: usize,
+}
+
+impl Layout {
+    fn new(log_entries: u32) -> Self {
+        let log_buckets = log_entries.saturating_sub(LOG_LOAD).max(1);
+        let buckets = 1usize << log_buckets;
+        let shard_length = (buckets / MOST_SHARDS).max(SMALLEST_SHARD).min(buckets);
+        Self { log_buckets, index_mask: (2 << log_entries) - 1, shard_length }
+    }
+
+    /// The top bits choose the bucket, so a slot tells where it belongs in a table of any size.
+    fn home(&self, key: u64) -> usize {
+        (key >> (64 - self.log_buckets)) as usize
+    }
+
+    /// The buckets of `home`'s shard, in the order in which they fill.
+    fn probes(&self, home: usize) -> impl Iterator<Item = usize> + use<> {
+        let mask = self.shard_length - 1;
+        (0..self.shard_length).map(move |distance| home & !mask | (home + distance) & mask)
+    }
+}
+
+pub struct Buckets {
+    memory: MmapMut,
+    /// The part of `memory` in use.
+    used: std::ops::Range<usize>,
+    layout: Layout,
+}
+
+impl Buckets {
+    pub fn bytes(log_entries: u32) -> u64 {
+        (size_of::<Bucket>() as u64) << Layout::new(log_entries).log_buckets
+    }
+
+    /// Room for the indices 0..=2^`log_entries`.
+    pub fn new(log_entries: u32) -> Result<Self, OutOfMemory> {
+        let bytes = Self::bytes(log_entries);
+        let length = usize::try_from(bytes).map_err(|_| OutOfMemory(bytes))?;
+        // Page faults dominate building, so align to huge pages. The slack is never touched.
+        let slack = if length >= HUGE_PAGE { HUGE_PAGE } else { 0 };
+        let memory = MmapMut::map_anon(length + slack).map_err(|_| OutOfMemory(bytes))?;
+        let start = memory.as_ptr().addr().wrapping_neg() % slack.max(1);
+        #[cfg(target_os = "linux")]
+        {
+            use memmap2::Advice;
+            // Only advice: the table works without it.
+            let _ = memory.advise_range(
+                if slack > 0 { Advice::HugePage } else { Advice::PopulateWrite },
+                start,
+                length,
+            );
+        }
+        Ok(Self { memory, used: start..start + length, layout: Layout::new(log_entries) })
+    }
+
+    fn buckets(&self) -> &[Bucket] {
+        bytemuck::cast_slice(&self.memory[self.used.clone()])
+    }
+
+    pub fn filler(&mut self) -> Filler<'_> {
+        let buckets: &mut [Bucket] = bytemuck::cast_slice_mut(&mut self.memory[self.used.clone()]);
+        Filler {
+            shards: buckets.chunks_mut(self.layout.shard_length).map(Mutex::new).collect(),
+            layout: self.layout,
+        }
+    }
+
+    /// A table of twice the capacity that holds these entries, each with twice its index.
+    pub fn doubled(&self, workers: &Workers) -> Result<Self, OutOfMemory> {
+        let index_mask = self.layout.index_mask;
+        let mut larger = Self::new(index_mask.count_ones())?;
+        let filler = larger.filler();
+        let shards: Vec<&[Bucket]> = self.buckets().chunks(self.layout.shard_length).collect();
+        workers.map(&shards, |shard| {
+            for piece in shard.chunks(1024) {
+                let slots = piece.iter().flat_map(Bucket::slots);
+                filler.insert(slots.map(|slot| (slot, 2 * (slot & index_mask))));
+            }
+        });
+        drop(filler);
+        Ok(larger)
+    }
+
+    /// Calls `hit` with the position of each fingerprint that matches an entry, and its index.
+    pub fn look_up(&self, fingerprints: &[u64], mut hit: impl FnMut(usize, u64)) {
+        let (buckets, layout) = (self.buckets(), self.layout);
+        for &fingerprint in fingerprints.iter().take(LOOKAHEAD) {
+            prefetch(&buckets[layout.home(fingerprint)]);
+        }
+        for (position, &fingerprint) in fingerprints.iter().enumerate() {
+            if let Some(&ahead) = fingerprints.get(position + LOOKAHEAD) {
+                prefetch(&buckets[layout.home(ahead)]);
+            }
+            let key = key(fingerprint);
+            for probe in layout.probes(layout.home(key)) {
+                let bucket = &buckets[probe];
+                if bucket.high.iter().fold(false, |any, &high| any | (high == (key >> 32) as u32)) {
+                    for slot in bucket.slots().filter(|slot| slot ^ key <= layout.index_mask) {
+                        hit(position, slot & layout.index_mask);
+                    }
+                }
+                if !bucket.is_full() {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+/// Lets several threads insert at once.
+pub struct Filler<'a> {
+    shards: Vec<Mutex<&'a mut [Bucket]>>,
+    layout: Layout,
+}
+
+impl Filler<'_> {
+    /// Inserts pairs of a fingerprint and its index.
+    pub fn insert(&self, entries: impl Iterator<Item = (u64, u64)>) {
+        let layout = self.layout;
+        let shard_bits = layout.shard_length.ilog2();
+        let mut by_shard = vec![Vec::new(); self.shards.len()];
+        entries.for_each(|(fingerprint, index)| {
+            let slot = key(fingerprint) & !layout.index_mask | index;
+            by_shard[layout.home(slot) >> shard_bits].push(slot);
+        });
+        for (shard, slots) in
+            self.shards.iter().zip(&by_shard).filter(|(_, slots)| !slots.is_empty())
+        {
+            let mut buckets = shard.lock().unwrap_or_else(PoisonError::into_inner);
+            insert_in_shard(&mut buckets, slots, layout);
+        }
+    }
+}
+
+fn insert_in_shard(buckets: &mut [Bucket], slots: &[u64], layout: Layout) {
+    let home = |slot| layout.home(slot) & (layout.shard_length - 1);
+    for &slot in slots.iter().take(LOOKAHEAD) {
+        prefetch(&buckets[home(slot)]);
+    }
+    for (position, &slot) in slots.iter().enumerate() {
+        if let Some(&ahead) = slots.get(position + LOOKAHEAD) {
+            prefetch(&buckets[home(ahead)]);
+        }
+        // A lone shard has room for every entry. One of several has twice its expected share of
+        // at least 2^14, which chance cannot fill.
+        if let Some(probe) = layout.probes(home(slot)).find(|&probe| !buckets[probe].is_full()) {
+            let bucket = &mut buckets[probe];
+            let free = bucket.high.iter().map(|&high| u32::from(high != 0)).sum::<u32>() as usize;
+            (bucket.high[free], bucket.low[free]) = ((slot >> 32) as u32, slot as u32);
+        }
+    }
+}
