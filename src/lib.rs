@@ -3,8 +3,11 @@
 mod cpu;
 mod curve;
 mod field;
+mod hash;
 mod scalar;
+mod scheme;
 mod search;
+mod stream;
 
 #[cfg(test)]
 mod testing;

@@ -1,0 +1,76 @@
+//! Feeding messages of any size to hashes.
+
+use std::borrow::Cow;
+use std::io::{self, ErrorKind, Read, Seek};
+use std::sync::{Mutex, PoisonError};
+
+use sha2::Digest;
+use sha2::digest::consts::U64;
+use sha2::digest::{FixedOutput, HashMarker, Output, OutputSizeUser, Update};
+
+const PIECE: usize = 64 << 10;
+
+pub trait Rewindable: Read + Seek + Send {}
+impl<T: Read + Seek + Send> Rewindable for T {}
+
+/// A message that can be read again and again, in constant memory.
+pub enum Source<'a> {
+    Bytes(Cow<'a, [u8]>),
+    Reader(Mutex<Box<dyn Rewindable>>),
+}
+
+impl Source<'_> {
+    /// Passes the whole message to `sink`, in pieces.
+    pub fn feed(&self, mut sink: impl FnMut(&[u8])) -> io::Result<()> {
+        let mut reader = match self {
+            Self::Bytes(bytes) => {
+                sink(bytes);
+                return Ok(());
+            }
+            Self::Reader(reader) => reader.lock().unwrap_or_else(PoisonError::into_inner),
+        };
+        reader.rewind()?;
+        let mut piece = vec![0; PIECE];
+        loop {
+            match reader.read(&mut piece) {
+                Ok(0) => return Ok(()),
+                Ok(length) => sink(&piece[..length]),
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+        }
+    }
+
+    pub fn digest<D: Digest>(&self) -> io::Result<Vec<u8>> {
+        let mut hasher = D::new();
+        self.feed(|piece| hasher.update(piece))?;
+        Ok(hasher.finalize().to_vec())
+    }
+}
+
+/// A SHA-512 digest in the shape of a hasher, which is how ed25519-dalek takes a prehash.
+pub struct Finished(pub [u8; 64]);
+
+impl Default for Finished {
+    fn default() -> Self {
+        Self([0; 64])
+    }
+}
+
+impl HashMarker for Finished {}
+
+impl OutputSizeUser for Finished {
+    type OutputSize = U64;
+}
+
+impl Update for Finished {
+    fn update(&mut self, _: &[u8]) {
+        unreachable!("a finished digest takes no more input");
+    }
+}
+
+impl FixedOutput for Finished {
+    fn finalize_into(self, out: &mut Output<Self>) {
+        out.copy_from_slice(&self.0);
+    }
+}

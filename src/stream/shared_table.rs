@@ -1,0 +1,75 @@
+//! The Ed25519 table of a stream, which grows with the work that it has seen.
+
+use crate::cpu::{Backend, Workers};
+use crate::scheme::ed25519::{FREE_BITS, Recovery};
+use crate::search::{OutOfMemory, plan};
+
+#[derive(Default)]
+pub struct SharedTable {
+    recovery: Option<Recovery>,
+    /// The sizes of all ranges searched so far, summed.
+    work: u128,
+}
+
+impl SharedTable {
+    pub fn bytes(&self) -> u64 {
+        self.recovery.as_ref().map_or(0, |recovery| plan::table_bytes(recovery.level()))
+    }
+
+    pub fn release(&mut self) {
+        *self = Self::default();
+    }
+
+    /// The table for `count` more signatures that each lack `bits` bits.
+    pub fn grown_for(
+        &mut self,
+        count: usize,
+        bits: u32,
+        backend: Backend,
+        workers: &Workers,
+        memory: u64,
+    ) -> Result<&Recovery, OutOfMemory> {
+        let range_bits = bits - FREE_BITS;
+        self.work += (count as u128) << range_bits;
+        let level = plan::level(self.work, range_bits, memory);
+        let has_room_for_both = self.bytes() + plan::table_bytes(level) <= memory;
+        let recovery = match self.recovery.take() {
+            Some(current) if current.level() >= level => current,
+            Some(current) if current.level() + 1 == level && has_room_for_both => {
+                current.refine(workers)?
+            }
+            outgrown => {
+                drop(outgrown);
+                Recovery::new(backend, workers, level)?
+            }
+        };
+        Ok(self.recovery.insert(recovery))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn levels(batches: &[usize], memory: u64) -> Vec<u32> {
+        let mut table = SharedTable::default();
+        let workers = Workers::new(1);
+        batches
+            .iter()
+            .map(|&count| {
+                table.grown_for(count, 32, Backend::fastest(), &workers, memory).unwrap().level()
+            })
+            .collect()
+    }
+
+    #[test]
+    fn grows_with_the_square_root_of_the_work() {
+        assert_eq!(levels(&[1, 1, 2, 12, 240], 1 << 30), [14, 14, 15, 16, 18]);
+    }
+
+    #[test]
+    fn stops_at_the_memory_limit() {
+        assert_eq!(levels(&[16, 48, 100_000], 1 << 20), [16, 17, 17]);
+        assert_eq!(plan::table_bytes(17), 1 << 20);
+    }
+}
