@@ -1,0 +1,43 @@
+//! The choice of arithmetic.
+
+use crate::cpu::Backend;
+use crate::names::named;
+use crate::{Error, Result};
+
+/// The arithmetic that a [`Verifier`](crate::Verifier) runs on. All give the same results. It
+/// displays and parses as its name in lowercase.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Engine {
+    /// The fastest that this CPU has.
+    #[default]
+    Auto,
+    /// Eight lanes, with AVX-512 IFMA.
+    Ifma,
+    /// Four lanes, with AVX2.
+    Avx2,
+    /// Plain 64-bit arithmetic, on any CPU.
+    Portable,
+}
+
+named!(Engine, "engine", { Auto => "auto", Ifma => "ifma", Avx2 => "avx2", Portable => "portable" });
+
+impl Engine {
+    /// Whether this CPU can run it.
+    pub fn is_available(self) -> bool {
+        self.backend().is_ok()
+    }
+
+    pub(crate) fn backend(self) -> Result<Backend> {
+        let backend = match self {
+            Self::Auto => Some(Backend::fastest()),
+            Self::Ifma => Backend::ifma(),
+            Self::Avx2 => Backend::avx2(),
+            Self::Portable => Some(Backend::Portable),
+        };
+        backend.ok_or_else(|| {
+            Error::unsupported(format!("this cpu cannot run the {self} engine"))
+                .with_hint("--engine auto picks the fastest one that it can")
+        })
+    }
+}

@@ -1,0 +1,34 @@
+//! The members of a JSON line that are not about its signature.
+
+use std::borrow::Cow;
+
+use super::encoding::{decode_base64, decode_hex, decode_hex_or_base64};
+use super::json::Object;
+use crate::{Error, Result};
+
+/// The one message field's bytes, or `None` if there is no such field.
+pub fn optional_message<'a>(object: &Object<'a>) -> Result<Option<Cow<'a, [u8]>>> {
+    let text = object.text("message")?.map(|text| match text {
+        Cow::Borrowed(text) => Cow::Borrowed(text.as_bytes()),
+        Cow::Owned(text) => Cow::Owned(text.into_bytes()),
+    });
+    let hex = object.decoded("message_hex", decode_hex)?.map(Cow::Owned);
+    let base64 = object.decoded("message_base64", decode_base64)?.map(Cow::Owned);
+    let mut given = [text, hex, base64].into_iter().flatten();
+    match (given.next(), given.next()) {
+        (message, None) => Ok(message),
+        _ => Err(Error::malformed(
+            "the object has more than one of message, message_hex and message_base64",
+        )),
+    }
+}
+
+pub fn message<'a>(object: &Object<'a>) -> Result<Cow<'a, [u8]>> {
+    optional_message(object)?
+        .ok_or_else(|| Error::malformed("the object has no message, message_hex or message_base64"))
+}
+
+/// The bare key that the line brings.
+pub fn public_key(object: &Object) -> Result<Option<Vec<u8>>> {
+    object.decoded("public_key", decode_hex_or_base64)
+}

@@ -1,0 +1,94 @@
+//! Private keys. Their secrets stay inside the `ed25519-dalek` and `p256` crates.
+
+use std::fmt;
+
+use sha2::{Sha256, Sha384, Sha512};
+use zeroize::Zeroizing;
+
+use crate::message::{Hashed, unreadable, unsuited};
+use crate::public_key::Public;
+use crate::scheme::{ecdsa, ed25519};
+use crate::{Algorithm, Error, ErrorKind, Message, Prehash, PublicKey, Result, Signature};
+
+/// A key that signs. It is zeroized when dropped, and its `Debug` form shows no secret.
+pub struct PrivateKey(pub(crate) Box<Private>);
+
+/// Boxed by its owner, so that moving a key leaves no copy of it behind.
+pub(crate) enum Private {
+    Ed25519(ed25519_dalek::SigningKey),
+    P256(p256::ecdsa::SigningKey),
+}
+
+impl PrivateKey {
+    /// Makes a key from the system's random source.
+    pub fn generate(algorithm: Algorithm) -> Result<Self> {
+        let mut secret = Zeroizing::new([0; 32]);
+        loop {
+            getrandom::fill(&mut *secret).map_err(|error| {
+                Error::new(ErrorKind::Io, format!("cannot get random bytes: {error}"))
+            })?;
+            // One P-256 draw in 2^32 is out of range.
+            if let Ok(key) = Self::from_bytes(algorithm, &*secret) {
+                return Ok(key);
+            }
+        }
+    }
+
+    /// Reads a bare secret of 32 bytes: Ed25519's seed, or P-256's big-endian scalar.
+    pub fn from_bytes(algorithm: Algorithm, secret: &[u8]) -> Result<Self> {
+        let key = <&[u8; 32]>::try_from(secret).ok().and_then(|secret| match algorithm {
+            Algorithm::Ed25519 => Some(Private::Ed25519(secret.into())),
+            Algorithm::P256 => p256::ecdsa::SigningKey::from_slice(secret).ok().map(Private::P256),
+        });
+        let refusal = || {
+            Error::malformed(format!("a bare {algorithm} private key is 32 bytes, within range"))
+        };
+        key.map(|key| Self(Box::new(key))).ok_or_else(refusal)
+    }
+
+    /// The algorithm that this key is for.
+    pub fn algorithm(&self) -> Algorithm {
+        match *self.0 {
+            Private::Ed25519(_) => Algorithm::Ed25519,
+            Private::P256(_) => Algorithm::P256,
+        }
+    }
+
+    /// The key that checks this one's signatures.
+    pub fn public_key(&self) -> PublicKey {
+        PublicKey(match &*self.0 {
+            Private::Ed25519(key) => Public::Ed25519(key.verifying_key().to_bytes()),
+            Private::P256(key) => Public::P256(*key.verifying_key()),
+        })
+    }
+
+    /// Makes a full signature, which [`Signature::truncate`] can shorten. Signing is deterministic.
+    pub fn sign(&self, message: &Message) -> Result<Signature> {
+        let algorithm = self.algorithm();
+        let bytes = match (&*self.0, message.hashed_for(algorithm)?) {
+            (Private::Ed25519(key), Hashed::Whole(source)) => {
+                Some(ed25519::sign(key, source).map_err(unreadable)?)
+            }
+            (Private::Ed25519(key), Hashed::Digest(_, digest)) => {
+                ed25519::sign_prehashed(key, &digest, message.context())
+            }
+            (Private::P256(key), Hashed::Digest(Prehash::Sha256, digest)) => {
+                Some(ecdsa::sign::<Sha256>(key, &digest))
+            }
+            (Private::P256(key), Hashed::Digest(Prehash::Sha384, digest)) => {
+                Some(ecdsa::sign::<Sha384>(key, &digest))
+            }
+            (Private::P256(key), Hashed::Digest(Prehash::Sha512, digest)) => {
+                Some(ecdsa::sign::<Sha512>(key, &digest))
+            }
+            (Private::P256(_), _) => None,
+        };
+        bytes.map(|bytes| Signature::full(algorithm, bytes)).ok_or_else(|| unsuited(algorithm))
+    }
+}
+
+impl fmt::Debug for PrivateKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PrivateKey").field("public_key", &self.public_key()).finish_non_exhaustive()
+    }
+}

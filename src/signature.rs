@@ -1,0 +1,151 @@
+//! Signatures, full and truncated.
+
+use std::fmt;
+
+use pkcs8::der::asn1::UintRef;
+use pkcs8::der::{Decode, Encode};
+
+use crate::scheme::{clear_top_bits, ecdsa};
+use crate::{Algorithm, Error, ErrorKind, Result};
+
+/// A signature, perhaps with its last bits removed. Only its shape has been checked.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Signature {
+    algorithm: Algorithm,
+    /// The removed bits are zero.
+    padded: [u8; 64],
+    removed_bits: u32,
+}
+
+impl Signature {
+    /// Reads a signature, and tells from its length how many whole bytes were removed. A full
+    /// P-256 signature may also be DER, or have a recovery id as a 65th byte, which is dropped.
+    pub fn from_bytes(algorithm: Algorithm, bytes: &[u8]) -> Result<Self> {
+        let length = algorithm.signature_length();
+        let from_der = integers_of_der(bytes);
+        let raw = match (algorithm, &from_der) {
+            (Algorithm::P256, Some(Some(raw))) => raw,
+            (Algorithm::P256, None) if bytes.len() == length + 1 => &bytes[..length],
+            _ => bytes,
+        };
+        let shortest = length - algorithm.max_removed_bits() as usize / 8;
+        if !(shortest..=length).contains(&raw.len()) {
+            let cause = format!(
+                "the signature has {} bytes, but {algorithm} signatures have {shortest} to {length}",
+                raw.len()
+            );
+            return Err(Error::malformed(cause).with_hint(match from_der {
+                Some(Some(_)) => "it is an ecdsa signature in der, for a p256 key",
+                Some(None) => "it is an ecdsa signature in der, for a larger curve than p256",
+                None => "check that all of it was copied, and nothing was added",
+            }));
+        }
+        let mut padded = [0; 64];
+        padded[..raw.len()].copy_from_slice(raw);
+        Ok(Self { algorithm, padded, removed_bits: 8 * (length - raw.len()) as u32 })
+    }
+
+    /// Reads a signature that lacks exactly `removed_bits` bits, which need not be whole bytes.
+    /// The removed bits of its last byte are ignored.
+    pub fn from_truncated(algorithm: Algorithm, bytes: &[u8], removed_bits: u32) -> Result<Self> {
+        algorithm.check_removed_bits(removed_bits)?;
+        let signature = Self::from_bytes(algorithm, bytes)?;
+        if signature.removed_bits != removed_bits / 8 * 8 {
+            let expected = algorithm.signature_length() - removed_bits as usize / 8;
+            let found = signature.as_bytes().len();
+            let cause = format!(
+                "the signature has {found} bytes, but with {removed_bits} bits removed it has {expected}"
+            );
+            return Err(Error::malformed(cause));
+        }
+        Ok(signature.cut(removed_bits))
+    }
+
+    pub(crate) fn full(algorithm: Algorithm, bytes: [u8; 64]) -> Self {
+        Self { algorithm, padded: bytes, removed_bits: 0 }
+    }
+
+    /// Removes `bits` bits, counted from the full signature: 0, or from 8 to
+    /// [`Algorithm::max_removed_bits`]. It needs no key, and can cut a short signature further.
+    pub fn truncate(&self, bits: u32) -> Result<Self> {
+        self.algorithm.check_removed_bits(bits)?;
+        if bits < self.removed_bits {
+            let cause = format!(
+                "the signature already lacks {} bits, which is more than {bits}",
+                self.removed_bits
+            );
+            return Err(Error::new(ErrorKind::Unsupported, cause)
+                .with_hint("`sigtrim expand` gives back the full signature"));
+        }
+        let mut short = self.clone();
+        if self.algorithm == Algorithm::P256 && self.removed_bits == 0 && bits > 0 {
+            short.padded = ecdsa::prepare(&self.padded).ok_or_else(|| {
+                Error::malformed("the signature cannot be truncated: its r or s is out of range")
+            })?;
+        }
+        Ok(short.cut(bits))
+    }
+
+    fn cut(mut self, bits: u32) -> Self {
+        clear_top_bits(&mut self.padded, bits);
+        Self { removed_bits: bits, ..self }
+    }
+
+    /// The bytes to send: the full length, less one for each 8 removed bits.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.padded[..self.algorithm.signature_length() - self.removed_bits as usize / 8]
+    }
+
+    /// The DER form, which OpenSSL expects. Only a full P-256 signature has one.
+    pub fn to_der(&self) -> Result<Vec<u8>> {
+        check_has_der(self.algorithm, self.removed_bits)?;
+        let (r, s) = self.padded.split_at(32);
+        let der = UintRef::new(r).and_then(|r| [r, UintRef::new(s)?].to_der());
+        der.map_err(|error| Error::malformed(format!("cannot encode the signature: {error}")))
+    }
+
+    /// The algorithm that it was made or read for.
+    pub fn algorithm(&self) -> Algorithm {
+        self.algorithm
+    }
+
+    /// How many bits it lacks; 0 for a full signature.
+    pub fn removed_bits(&self) -> u32 {
+        self.removed_bits
+    }
+
+    pub(crate) fn padded(&self) -> [u8; 64] {
+        self.padded
+    }
+}
+
+pub(crate) fn check_has_der(algorithm: Algorithm, removed_bits: u32) -> Result<()> {
+    match (algorithm, removed_bits) {
+        (Algorithm::P256, 0) => Ok(()),
+        _ => Err(Error::unsupported("only a full p256 signature has a der form")
+            .with_hint("-f raw writes the bare bytes")),
+    }
+}
+
+/// If `bytes` are strict DER for two integers: r ‖ s, if each fits 32 bytes.
+fn integers_of_der(bytes: &[u8]) -> Option<Option<[u8; 64]>> {
+    let integers = <[UintRef; 2]>::try_from(Vec::from_der(bytes).ok()?).ok()?;
+    let mut raw = [0; 64];
+    for (half, integer) in raw.chunks_mut(32).zip(integers) {
+        let Some(start) = 32usize.checked_sub(integer.as_bytes().len()) else { return Some(None) };
+        half[start..].copy_from_slice(integer.as_bytes());
+    }
+    Some(Some(raw))
+}
+
+impl fmt::Debug for Signature {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Signature({}, {} bits removed, {})",
+            self.algorithm,
+            self.removed_bits,
+            hex::encode(self.as_bytes())
+        )
+    }
+}

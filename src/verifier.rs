@@ -1,0 +1,195 @@
+//! Verification and recovery.
+
+use std::fmt;
+
+use crate::cpu::{Backend, Workers};
+use crate::hash::Source;
+use crate::message::{Hashed, unreadable, unsuited};
+use crate::public_key::{Public, unusable};
+use crate::scheme::{Rejection, ecdsa, ed25519};
+use crate::stream::{Claim, Stream};
+use crate::{Algorithm, Engine, Error, ErrorKind, Message, PublicKey, Result, Signature};
+
+const LEAST_MEMORY: u64 = 1 << 20;
+const DEFAULT_MEMORY: u64 = 1 << 30;
+
+/// One signature to check.
+#[derive(Clone, Copy, Debug)]
+pub struct Item<'a> {
+    key: &'a PublicKey,
+    message: &'a Message<'a>,
+    signature: &'a Signature,
+}
+
+impl<'a> Item<'a> {
+    /// The claim that `signature` is `key`'s on `message`.
+    pub fn new(key: &'a PublicKey, message: &'a Message<'a>, signature: &'a Signature) -> Self {
+        Self { key, message, signature }
+    }
+}
+
+/// Checks signatures, and recovers the bits that truncated ones lack.
+///
+/// Keep one for a whole stream, and give it as many items at a time as are at hand: they share
+/// vector lanes, threads, and a table that grows with the work. Its time depends on its input, all
+/// of which is taken to be public.
+pub struct Verifier {
+    stream: Stream,
+    max_bits: Option<u32>,
+}
+
+impl Default for Verifier {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Verifier {
+    /// A verifier that recovers up to 32 bits, on the fastest engine and all cores, with at most
+    /// 1 GiB of tables. It starts threads and builds tables only when it needs them.
+    pub fn new() -> Self {
+        Self {
+            stream: Stream::new(Backend::fastest(), Workers::new(0), DEFAULT_MEMORY),
+            max_bits: None,
+        }
+    }
+
+    /// Sets the deepest search that it will start. Each 2 bits double the time that one bad
+    /// signature can take.
+    #[must_use]
+    pub fn with_max_bits(self, bits: u32) -> Self {
+        Self { max_bits: Some(bits), ..self }
+    }
+
+    /// Runs on this engine. Fails if the CPU lacks it.
+    pub fn with_engine(self, engine: Engine) -> Result<Self> {
+        Ok(Self { stream: self.stream.with_backend(engine.backend()?), ..self })
+    }
+
+    /// Uses at most this many threads; 0 means one for each core.
+    #[must_use]
+    pub fn with_threads(mut self, threads: usize) -> Self {
+        self.stream.workers = Workers::new(threads);
+        self
+    }
+
+    /// Keeps its tables within this many bytes; with less memory, a search takes longer. Fails
+    /// below 1 MiB.
+    pub fn with_memory(self, bytes: u64) -> Result<Self> {
+        if bytes < LEAST_MEMORY {
+            let cause = format!("the tables need at least 1 MiB, not {bytes} bytes");
+            return Err(Error::new(ErrorKind::Limit, cause)
+                .with_hint("a size takes a unit, as in --memory 64M"));
+        }
+        Ok(Self { stream: self.stream.with_memory(bytes), ..self })
+    }
+
+    /// Gives one result for each item, in order: the full signature if the item is valid, an error
+    /// of kind [`ErrorKind::Invalid`] if it is not, and another error if it could not be checked.
+    ///
+    /// A truncated P-256 signature may come back with ℓ − s in place of the signer's s. Both are
+    /// valid.
+    #[must_use = "an invalid signature is reported only in the results"]
+    pub fn verify(&mut self, items: &[Item]) -> Vec<Result<Signature>> {
+        let claims = self.workers().map(items, |item| self.claim(item));
+        let mut outcomes =
+            self.stream.judge_vartime(&claims.iter().flatten().collect::<Vec<_>>()).into_iter();
+        let results = items.iter().zip(claims).map(|(item, claim)| {
+            let algorithm = item.key.algorithm();
+            claim?;
+            let outcome = outcomes.next().unwrap_or(Err(Rejection::Invalid));
+            outcome
+                .map(|bytes| Signature::full(algorithm, bytes))
+                .map_err(|why| explain(why, algorithm))
+        });
+        results.collect()
+    }
+
+    /// [`verify`](Self::verify) for a single item.
+    pub fn verify_one(
+        &mut self,
+        key: &PublicKey,
+        message: &Message,
+        signature: &Signature,
+    ) -> Result<Signature> {
+        self.verify(&[Item::new(key, message, signature)]).remove(0)
+    }
+
+    pub(crate) fn workers(&self) -> &Workers {
+        &self.stream.workers
+    }
+
+    /// Refuses a signature that would need too deep a search.
+    pub(crate) fn check_depth(&self, signature: &Signature) -> Result<()> {
+        let bits = signature.removed_bits();
+        let most = self.max_bits.unwrap_or(signature.algorithm().default_removed_bits());
+        if bits > most {
+            return Err(Error::new(
+                ErrorKind::Limit,
+                format!("the signature lacks {bits} bits, and the limit is {most}"),
+            )
+            .with_hint(format!(
+                "if it was cut that far on purpose, allow it with --max-bits {bits}"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Hashes the message.
+    fn claim(&self, item: &Item) -> Result<Claim> {
+        let algorithm = item.key.algorithm();
+        if item.signature.algorithm() != algorithm {
+            let cause = format!(
+                "the signature is for {}, but the key is for {algorithm}",
+                item.signature.algorithm()
+            );
+            return Err(Error::unsupported(cause));
+        }
+        self.check_depth(item.signature)?;
+        let (signature, removed_bits) = (item.signature.padded(), item.signature.removed_bits());
+        Ok(match (&item.key.0, item.message.hashed_for(algorithm)?) {
+            (&Public::Ed25519(key), hashed) => {
+                let challenge = match hashed {
+                    Hashed::Whole(source) => ed25519::challenge(&key, &signature, None, source),
+                    Hashed::Digest(_, digest) => ed25519::challenge(
+                        &key,
+                        &signature,
+                        Some(item.message.context()),
+                        &Source::Bytes(digest.into()),
+                    ),
+                };
+                Claim::Ed25519(ed25519::Claim {
+                    key,
+                    signature,
+                    removed_bits,
+                    challenge: challenge.map_err(unreadable)?,
+                })
+            }
+            (&Public::P256(key), Hashed::Digest(_, digest)) => {
+                let digest = *digest.first_chunk().ok_or_else(|| unsuited(algorithm))?;
+                Claim::Ecdsa(ecdsa::Claim { key, signature, removed_bits, digest })
+            }
+            (Public::P256(_), Hashed::Whole(_)) => return Err(unsuited(algorithm)),
+        })
+    }
+}
+
+fn explain(rejection: Rejection, algorithm: Algorithm) -> Error {
+    match rejection {
+        Rejection::Invalid => {
+            Error::new(ErrorKind::Invalid, "the signature does not match the message and key")
+        }
+        Rejection::UnusableKey => unusable(algorithm),
+        Rejection::OutOfMemory(bytes) => Error::new(
+            ErrorKind::Limit,
+            format!("cannot get {} MiB of memory for a table", bytes.div_ceil(1 << 20)),
+        )
+        .with_hint("a lower --memory takes longer, but gives the same result"),
+    }
+}
+
+impl fmt::Debug for Verifier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Verifier").field("max_bits", &self.max_bits).finish_non_exhaustive()
+    }
+}
