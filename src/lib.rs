@@ -47,12 +47,15 @@ mod public_key;
 mod signature;
 mod verifier;
 
+mod cli;
 mod format;
 
 #[cfg(test)]
 mod testing;
 
 pub use algorithm::{Algorithm, Prehash};
+#[doc(hidden)]
+pub use cli::run;
 pub use engine::Engine;
 pub use error::{Error, ErrorKind, Result};
 pub use message::Message;

@@ -1,0 +1,197 @@
+//! Options that several commands share.
+
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+
+use crate::cli::console;
+use crate::format::encoding::decode_hex;
+use crate::{Algorithm, Engine, Error, Message, Prehash, Result, Verifier};
+
+pub const FORMAT_HELP: &str = "base64, base64url, hex, digits, raw, der (full p256 only) or json";
+
+#[derive(Args)]
+pub struct KeyArgs {
+    /// Public keys: a file, - or env://VAR. Repeatable; any one may match
+    #[arg(short = 'p', long = "public-key", value_name = "KEY")]
+    pub paths: Vec<PathBuf>,
+    /// A public key, inline. Repeatable
+    #[arg(short = 'P', long = "public-key-text", value_name = "TEXT")]
+    pub texts: Vec<String>,
+    /// ed25519 or p256: use only such keys. A bare 32-byte key needs it
+    #[arg(short, long = "algorithm", visible_alias = "alg", value_name = "ALG")]
+    pub algorithm: Option<Algorithm>,
+}
+
+impl KeyArgs {
+    pub fn is_empty(&self) -> bool {
+        self.paths.is_empty() && self.texts.is_empty()
+    }
+}
+
+/// A message on the command line.
+#[derive(Args)]
+#[group(id = "inline", multiple = false)]
+pub struct MessageArgs {
+    /// The message itself, in place of a file
+    #[arg(short, long, value_name = "TEXT")]
+    message: Option<OsString>,
+    /// The message's hash, in place of the message. A verifier must compute it itself
+    #[arg(long, value_name = "HEX", value_parser = parse_digest, help_heading = "Hashing")]
+    digest: Option<Box<[u8]>>,
+}
+
+impl MessageArgs {
+    /// The message, and the word that stands for it in a verdict.
+    pub fn given(&self) -> Option<(&'static str, Message<'_>)> {
+        let text =
+            self.message.as_ref().map(|text| ("message", Message::new(text.as_encoded_bytes())));
+        text.or(self.digest.as_ref().map(|digest| ("digest", Message::from_digest(digest))))
+    }
+
+    /// Other signing tools take a file after `-m`.
+    pub fn warn_if_file_name(&self) {
+        if let Some(path) = self.message.as_ref().map(Path::new).filter(|path| path.is_file()) {
+            console::warn(&format!(
+                "-m is the text \"{}\", not the file of that name",
+                path.display()
+            ));
+        }
+    }
+}
+
+fn parse_digest(text: &str) -> Result<Box<[u8]>> {
+    decode_hex(text).map(Vec::into_boxed_slice)
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Hashing")]
+pub struct HashArgs {
+    /// p256: sha256 (default), sha384 or sha512. ed25519: none (default), or sha512 for Ed25519ph
+    #[arg(long, value_name = "NAME")]
+    hash: Option<Prehash>,
+    /// Ed25519ph's context
+    #[arg(long, value_name = "TEXT")]
+    context: Option<OsString>,
+}
+
+impl HashArgs {
+    pub fn is_given(&self) -> bool {
+        self.hash.is_some() || self.context.is_some()
+    }
+
+    pub fn apply<'a>(&'a self, mut message: Message<'a>) -> Message<'a> {
+        if let Some(hash) = self.hash {
+            message = message.with_prehash(hash);
+        }
+        if let Some(context) = &self.context {
+            message = message.with_context(context.as_encoded_bytes());
+        }
+        message
+    }
+
+    pub fn message<'a>(&'a self, bytes: Cow<'a, [u8]>) -> Message<'a> {
+        self.apply(Message::from_cow(bytes))
+    }
+
+    /// The hash that these options select for `algorithm`, if they suit it.
+    pub fn prehash_for(&self, algorithm: Algorithm) -> Result<Prehash> {
+        self.apply(Message::new(&[])).prehash_for(algorithm)
+    }
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Tuning")]
+pub struct EngineArgs {
+    /// auto (default), ifma, avx2 or portable; also SIGTRIM_ENGINE
+    #[arg(long, value_name = "NAME")]
+    engine: Option<Engine>,
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N")]
+    pub threads: Option<NonZero<usize>>,
+    /// The most memory for tables, such as 64M [default: 1G]
+    #[arg(long, value_name = "SIZE", value_parser = parse_size)]
+    memory: Option<u64>,
+}
+
+impl EngineArgs {
+    /// The engine that the option or the environment names.
+    pub fn engine(&self) -> Result<Option<Engine>> {
+        const VARIABLE: &str = "SIGTRIM_ENGINE";
+        match std::env::var_os(VARIABLE).filter(|name| self.engine.is_none() && !name.is_empty()) {
+            Some(name) => name
+                .to_string_lossy()
+                .parse()
+                .map(Some)
+                .map_err(|error: Error| error.about(VARIABLE)),
+            None => Ok(self.engine),
+        }
+    }
+
+    pub fn verifier(&self) -> Result<Verifier> {
+        let verifier = Verifier::new()
+            .with_engine(self.engine()?.unwrap_or_default())?
+            .with_threads(threads(self.threads));
+        match self.memory {
+            Some(bytes) => verifier.with_memory(bytes),
+            None => Ok(verifier),
+        }
+    }
+}
+
+/// The library's spelling of a `--threads` option.
+pub fn threads(option: Option<NonZero<usize>>) -> usize {
+    option.map_or(0, NonZero::get)
+}
+
+/// The options that take effect only when signatures are checked.
+#[derive(Args)]
+pub struct SearchArgs {
+    /// The deepest search to start [default: 32]
+    #[arg(long, value_name = "N", help_heading = "Tuning")]
+    pub max_bits: Option<u32>,
+    #[command(flatten)]
+    pub engine: EngineArgs,
+}
+
+impl SearchArgs {
+    pub fn is_given(&self) -> bool {
+        let EngineArgs { engine, threads, memory } = &self.engine;
+        self.max_bits.is_some() || engine.is_some() || threads.is_some() || memory.is_some()
+    }
+}
+
+/// Bytes, or a number of K, M, G or T, which count in powers of 1024 however they are spelled.
+fn parse_size(text: &str) -> Result<u64> {
+    let (number, unit) =
+        text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
+    let power = match unit.trim().to_ascii_lowercase().as_str() {
+        "" | "b" => Some(0),
+        "k" | "kb" | "kib" => Some(1),
+        "m" | "mb" | "mib" => Some(2),
+        "g" | "gb" | "gib" => Some(3),
+        "t" | "tb" | "tib" => Some(4),
+        _ => None,
+    };
+    let size = number
+        .parse::<f64>()
+        .ok()
+        .zip(power)
+        .map(|(number, power)| (number * 1024f64.powi(power)) as u64);
+    size.ok_or_else(|| Error::malformed("a size is a number and a unit, such as 64M or 1.5G"))
+}
+
+#[test]
+fn sizes() {
+    for (text, bytes) in
+        [("123", 123), ("64M", 64 << 20), ("64 MiB", 64 << 20), ("1.5g", 3 << 29), ("2KB", 2048)]
+    {
+        assert_eq!(parse_size(text).unwrap(), bytes);
+    }
+    for text in ["", "M", "-1M", "1X", "1..2"] {
+        assert!(parse_size(text).is_err(), "{text}");
+    }
+}

@@ -1,0 +1,170 @@
+//! Tries signatures against the keys that the user trusts.
+
+use super::args::{HashArgs, KeyArgs, SearchArgs};
+use super::keys;
+use crate::cpu::Workers;
+use crate::format::json::Object;
+use crate::format::record;
+use crate::format::signature::Received;
+use crate::{Algorithm, Error, ErrorKind, Item, Message, PublicKey, Result, Signature, Verifier};
+
+enum Trust {
+    Keys(Vec<PublicKey>),
+    /// Each line is checked against the key that it brings.
+    AnyKey(Algorithm),
+}
+
+/// A message, and its signature as read for each key that it could be from.
+pub struct Job<'a> {
+    pub message: Message<'a>,
+    attempts: Vec<(PublicKey, Signature)>,
+}
+
+/// A valid signature.
+pub struct Match<'a> {
+    pub key: &'a PublicKey,
+    pub received: &'a Signature,
+    pub full: Signature,
+}
+
+pub struct Checker {
+    trust: Trust,
+    /// What `-t` says that every signature lacks.
+    bits: Option<u32>,
+    verifier: Verifier,
+}
+
+/// The options that a [`Checker`] is made from.
+pub struct Settings<'a> {
+    pub keys: &'a KeyArgs,
+    pub any_key: bool,
+    pub bits: Option<u32>,
+    pub hash: &'a HashArgs,
+    pub search: &'a SearchArgs,
+}
+
+impl Checker {
+    /// Keeps the keys whose algorithm suits the settings and passes `fits`.
+    pub fn new(settings: &Settings, fits: impl Fn(Algorithm) -> Result<()>) -> Result<Self> {
+        let &Settings { keys, any_key, bits, hash, search } = settings;
+        let fits = |algorithm: Algorithm| {
+            hash.prehash_for(algorithm)?;
+            algorithm.check_removed_bits(bits.unwrap_or(0))?;
+            fits(algorithm)
+        };
+        let trust = match keys.algorithm.filter(|_| any_key) {
+            Some(algorithm) => fits(algorithm).map(|()| Trust::AnyKey(algorithm))?,
+            None => Trust::Keys(keys::public(keys, fits)?),
+        };
+        let deepest = match &trust {
+            Trust::Keys(keys) => {
+                keys.iter().map(|key| key.algorithm().max_removed_bits()).max().unwrap_or(0)
+            }
+            Trust::AnyKey(algorithm) => algorithm.max_removed_bits(),
+        };
+        let mut verifier = search.engine.verifier()?;
+        if let Some(most) = search.max_bits.or(bits) {
+            if most > deepest {
+                let cause = format!(
+                    "--max-bits is {most}, but at most {deepest} bits can be recovered for such keys"
+                );
+                return Err(Error::new(ErrorKind::Limit, cause));
+            }
+            verifier = verifier.with_max_bits(most);
+        }
+        Ok(Self { trust, bits, verifier })
+    }
+
+    pub fn workers(&self) -> Workers {
+        self.verifier.workers().clone()
+    }
+
+    /// `open` is told whether the message will be read more than once, and is called only when the
+    /// signature is worth checking. `own_key` is the bare key that the item says it is from.
+    pub fn job<'a>(
+        &self,
+        signature: &Received,
+        own_key: Option<&[u8]>,
+        open: impl FnOnce(bool) -> Result<Message<'a>>,
+    ) -> Result<Job<'a>> {
+        let brought;
+        let keys = match (&self.trust, own_key) {
+            (Trust::Keys(keys), None) => keys.as_slice(),
+            (Trust::Keys(keys), Some(bytes)) => {
+                let is_it = |key: &&PublicKey| {
+                    PublicKey::from_bytes_lazily(key.algorithm(), bytes)
+                        .is_ok_and(|own| own == **key)
+                };
+                let untrusted =
+                    || Error::new(ErrorKind::Invalid, "public_key is not one of the trusted keys");
+                std::slice::from_ref(keys.iter().find(is_it).ok_or_else(untrusted)?)
+            }
+            (&Trust::AnyKey(algorithm), Some(bytes)) => {
+                brought = [PublicKey::from_bytes_lazily(algorithm, bytes)
+                    .map_err(|error| error.about("public_key"))?];
+                &brought
+            }
+            (Trust::AnyKey(_), None) => {
+                return Err(Error::malformed(
+                    "the object has no public_key, which --any-key needs",
+                ));
+            }
+        };
+
+        let (mut attempts, mut misfit) = (Vec::with_capacity(keys.len()), None::<Error>);
+        for key in keys {
+            let read = signature.resolve(key.algorithm(), self.bits);
+            match read.and_then(|read| self.verifier.check_depth(&read).map(|()| read)) {
+                Ok(read) => attempts.push((key.clone(), read)),
+                // A limit is the more telling fault: the signature did fit that key.
+                Err(error) if misfit.is_none() || error.kind() == ErrorKind::Limit => {
+                    misfit = Some(error)
+                }
+                Err(_) => {}
+            }
+        }
+        match misfit.filter(|_| attempts.is_empty()) {
+            Some(error) => Err(error),
+            None => Ok(Job { message: open(attempts.len() > 1)?, attempts }),
+        }
+    }
+
+    pub fn job_of_line<'a>(&self, object: &Object<'a>, hash: &'a HashArgs) -> Result<Job<'a>> {
+        let (message, signature) = (record::message(object)?, Received::from_object(object)?);
+        self.job(&signature, record::public_key(object)?.as_deref(), |_| Ok(hash.message(message)))
+    }
+
+    /// Tries each job's first key, then the second for those that are left, and so on.
+    pub fn check<'a>(&mut self, jobs: &'a [Result<Job<'a>>]) -> Vec<Result<Match<'a>>> {
+        let unchecked = Error::new(ErrorKind::Invalid, "no key was tried");
+        let mut results: Vec<Result<Match>> =
+            jobs.iter().map(|job| Err(job.as_ref().err().unwrap_or(&unchecked).clone())).collect();
+        let mut open: Vec<(usize, &Job)> = jobs
+            .iter()
+            .enumerate()
+            .filter_map(|(place, job)| Some((place, job.as_ref().ok()?)))
+            .collect();
+        for round in 0.. {
+            open.retain(|&(place, job)| results[place].is_err() && round < job.attempts.len());
+            if open.is_empty() {
+                break;
+            }
+            let item = |&(_, job): &(usize, &'a Job)| {
+                Item::new(&job.attempts[round].0, &job.message, &job.attempts[round].1)
+            };
+            let verdicts = self.verifier.verify(&open.iter().map(item).collect::<Vec<_>>());
+            for (&(place, job), verdict) in open.iter().zip(verdicts) {
+                let (key, received) = &job.attempts[round];
+                // "Could not be checked" under one key outranks "invalid" under another.
+                if verdict.is_ok()
+                    || results[place]
+                        .as_ref()
+                        .is_err_and(|error| error.kind() == ErrorKind::Invalid)
+                {
+                    results[place] = verdict.map(|full| Match { key, received, full });
+                }
+            }
+        }
+        results
+    }
+}

@@ -1,0 +1,159 @@
+//! Reading files and stdin, which goes by the name `-`.
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+
+use zeroize::Zeroizing;
+
+use super::progress;
+use crate::format::SMALL_FILE_LIMIT;
+use crate::format::signature::Received;
+use crate::{Error, ErrorKind, Message, Result};
+
+/// A piped message that is needed twice stays in memory up to this size.
+const SPOOL_THRESHOLD: usize = 1 << 20;
+
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+pub fn name(path: &Path) -> String {
+    if is_stdin(path) { "stdin".to_owned() } else { path.display().to_string() }
+}
+
+/// The named files, or stdin if there are none.
+pub fn or_stdin(files: &[PathBuf]) -> Vec<&Path> {
+    if files.is_empty() {
+        vec![Path::new("-")]
+    } else {
+        files.iter().map(PathBuf::as_path).collect()
+    }
+}
+
+pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
+    let mut name = path.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// Refuses to read two things from stdin, as the second would be empty.
+pub fn check_stdin_once(inputs: &[&Path]) -> Result<()> {
+    if inputs.iter().filter(|path| is_stdin(path) || **path == Path::new("/dev/stdin")).count() > 1
+    {
+        return Err(Error::unsupported("stdin can supply only one input")
+            .with_hint("put the key, the signature or the message in a file"));
+    }
+    Ok(())
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Error {
+    Error::io(format_args!("read {}", name(path)), error)
+}
+
+pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
+    if is_stdin(path) { Ok(Box::new(io::stdin())) } else { Ok(Box::new(open_file(path)?)) }
+}
+
+fn open_file(path: &Path) -> Result<File> {
+    let file = File::open(path).and_then(|file| match file.metadata()?.is_dir() {
+        true => Err(io::ErrorKind::IsADirectory.into()),
+        false => Ok(file),
+    });
+    file.map_err(|error| unreadable(path, &error))
+}
+
+/// A key or a signature. It may be a secret, so no copy of it is left behind.
+pub fn read_small(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
+    let mut reader = open(path)?;
+    // Larger than stdin's own buffer, which is then bypassed.
+    let mut piece = Zeroizing::new([0; 16 << 10]);
+    let mut contents = Zeroizing::new(Vec::new());
+    loop {
+        let read = if is_stdin(path) {
+            progress::waiting(|| reader.read(&mut *piece))
+        } else {
+            reader.read(&mut *piece)
+        };
+        match read {
+            Ok(0) => return Ok(contents),
+            Ok(length) if contents.len() + length > SMALL_FILE_LIMIT => {
+                let cause = format!(
+                    "{} is larger than the limit of 1 MiB for a key or a signature",
+                    name(path)
+                );
+                return Err(Error::new(ErrorKind::Limit, cause));
+            }
+            Ok(length) => contents = Zeroizing::new([&contents, &piece[..length]].concat()),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(unreadable(path, &error)),
+        }
+    }
+}
+
+pub fn read_signature(path: &Path) -> Result<Received> {
+    Received::from_file(&read_small(path)?).map_err(|error| error.about(name(path)))
+}
+
+/// A message of any size. If it cannot be rewound but `is_read_again`, it is spooled to a private,
+/// nameless temporary file.
+pub fn open_message(path: &Path, is_read_again: bool) -> Result<Message<'static>> {
+    let mut pipe = if is_stdin(path) {
+        open(path)?
+    } else {
+        let file = open_file(path)?;
+        if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+            return Ok(Message::from_reader(Counted(file)));
+        }
+        Box::new(file)
+    };
+    let is_typed = is_stdin(path) && io::stdin().is_terminal();
+    if !is_read_again && !is_typed {
+        return Ok(Message::from_reader(Counted(OnePass { pipe, is_started: false })));
+    }
+    let mut spool = tempfile::spooled_tempfile(SPOOL_THRESHOLD);
+    let mut copy = || io::copy(&mut Counted(&mut pipe), &mut spool);
+    if is_typed { progress::waiting(copy) } else { copy() }.map_err(|error| {
+        Error::io(format_args!("copy {} to a temporary file", name(path)), &error)
+            .with_hint("TMPDIR chooses the folder")
+    })?;
+    Ok(Message::from_reader(Counted(spool)))
+}
+
+/// Reports what it reads as progress.
+struct Counted<R>(R);
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).inspect(|&length| progress::count_bytes(length))
+    }
+}
+
+impl<R: Seek> Seek for Counted<R> {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        self.0.seek(to)
+    }
+}
+
+/// A pipe that can be rewound once, before it is read. A second pass fails, and is not empty.
+struct OnePass {
+    pipe: Box<dyn Read + Send>,
+    is_started: bool,
+}
+
+impl Read for OnePass {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.is_started = true;
+        self.pipe.read(buffer)
+    }
+}
+
+impl Seek for OnePass {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        if self.is_started || to != SeekFrom::Start(0) {
+            Err(io::ErrorKind::NotSeekable.into())
+        } else {
+            Ok(0)
+        }
+    }
+}

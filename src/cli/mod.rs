@@ -1,0 +1,83 @@
+//! The command line: arguments, input and output, and one file for each command.
+
+mod args;
+mod batches;
+mod checker;
+mod console;
+mod input;
+mod keys;
+mod output;
+mod progress;
+mod report;
+mod rewrite;
+
+mod bench;
+mod keygen;
+mod pubkey;
+mod sign;
+mod truncate;
+mod verify;
+
+use std::process::ExitCode;
+
+use crate::{Error, ErrorKind};
+use args::Command;
+
+/// The exit status. The highest that any item earns wins.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum Status {
+    #[default]
+    Done = 0,
+    Invalid = 1,
+    Trouble = 2,
+}
+
+impl Status {
+    fn of<T>(result: &crate::Result<T>) -> Self {
+        result.as_ref().map_or_else(Self::of_error, |_| Self::Done)
+    }
+
+    fn of_error(error: &Error) -> Self {
+        if error.kind() == ErrorKind::Invalid { Self::Invalid } else { Self::Trouble }
+    }
+
+    fn raise(&mut self, other: Self) {
+        *self = other.max(*self);
+    }
+}
+
+/// What ends a command early.
+#[derive(Debug)]
+enum Stop {
+    Error(Error),
+    /// The reader has gone, so there is nobody to tell.
+    ClosedPipe,
+}
+
+impl From<Error> for Stop {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+type Run<T = Status> = Result<T, Stop>;
+
+/// Runs the `sigtrim` command on this process's arguments. Not part of the library's API.
+pub fn run() -> ExitCode {
+    let ended = args::parse().and_then(|command| match command {
+        None => Ok(Status::Done),
+        Some(Command::Keygen(args)) => keygen::run(&args),
+        Some(Command::Pubkey(args)) => pubkey::run(&args),
+        Some(Command::Sign(args)) => sign::run(&args),
+        Some(Command::Truncate(args)) => truncate::run(&args),
+        Some(Command::Verify(args)) => verify::run(&args, None),
+        Some(Command::Expand(args)) => verify::run(&args.verify, Some(args.format)),
+        Some(Command::Bench(args)) => bench::run(&args),
+    });
+    progress::stop();
+    ExitCode::from(match ended {
+        Ok(status) => status,
+        Err(Stop::Error(error)) => console::error(&error),
+        Err(Stop::ClosedPipe) => Status::Trouble,
+    } as u8)
+}

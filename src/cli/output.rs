@@ -1,0 +1,197 @@
+//! Writing to stdout, and to files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::{Run, Stop, input, progress};
+use crate::format::keys::is_key_file;
+use crate::format::signature::Format;
+use crate::{Error, Result};
+
+/// What a file that already exists may be replaced for.
+#[derive(Clone, Copy)]
+pub enum Replace<'a> {
+    /// Unless it is a key, or one of these inputs.
+    Sparing(&'a [&'a Path]),
+    Always,
+    Never,
+}
+
+pub struct Output {
+    name: String,
+    target: Target,
+    is_terminal: bool,
+}
+
+enum Target {
+    Stdout,
+    /// A device or a pipe, which cannot be replaced.
+    Stream(File),
+    Draft {
+        draft: NamedTempFile,
+        path: PathBuf,
+        exists: bool,
+        may_replace: bool,
+    },
+}
+
+impl Output {
+    pub fn stdout() -> Self {
+        Self {
+            name: "stdout".to_owned(),
+            target: Target::Stdout,
+            is_terminal: io::stdout().is_terminal(),
+        }
+    }
+
+    /// The output that an `-o` option names.
+    pub fn open(path: Option<&Path>, replace: Replace) -> Result<Self> {
+        match path.filter(|path| !input::is_stdin(path)) {
+            Some(path) => Self::file(path, replace, false),
+            None => Ok(Self::stdout()),
+        }
+    }
+
+    /// A secret file is for its owner's eyes only, from its first byte.
+    pub fn file(path: &Path, replace: Replace, is_secret: bool) -> Result<Self> {
+        let name = path.display().to_string();
+        let unwritable = |error| Error::io(format_args!("write {name}"), &error);
+        let existing = fs::metadata(path).ok();
+        let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+            .iter()
+            .any(|root| path.starts_with(root));
+        if matches!(replace, Replace::Never) && fs::symlink_metadata(path).is_ok() {
+            return Err(already_exists(&name));
+        }
+        if is_descriptor || existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            let stream = File::options().append(true).open(path).map_err(unwritable)?;
+            return Ok(Self {
+                is_terminal: stream.is_terminal(),
+                target: Target::Stream(stream),
+                name,
+            });
+        }
+
+        // Through a link, it is the file that is replaced.
+        let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if let (Some(_), Replace::Sparing(inputs)) = (&existing, replace) {
+            check_expendable(&real, &name, inputs)?;
+        }
+        let draft = draft_beside(&real, is_secret).map_err(unwritable)?;
+        if let Some(metadata) = existing.as_ref().filter(|_| !is_secret) {
+            // Some file systems have no permissions to keep.
+            let _ = draft.as_file().set_permissions(metadata.permissions());
+        }
+        let may_replace = !matches!(replace, Replace::Never);
+        Ok(Self {
+            target: Target::Draft { draft, path: real, exists: existing.is_some(), may_replace },
+            name,
+            is_terminal: false,
+        })
+    }
+
+    pub fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
+    pub fn check_can_show(&self, format: Format) -> Result<()> {
+        if self.is_terminal && format.is_binary() {
+            return Err(Error::unsupported(format!(
+                "the {format} format is binary, and the output is a terminal"
+            ))
+            .with_hint("redirect it, or name a file with -o"));
+        }
+        Ok(())
+    }
+
+    /// Writes and flushes.
+    pub fn write(&mut self, bytes: &[u8]) -> Run<()> {
+        let mut write = || match &mut self.target {
+            Target::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
+            Target::Stream(stream) => stream.write_all(bytes),
+            Target::Draft { draft, .. } => draft.as_file_mut().write_all(bytes),
+        };
+        if self.is_terminal { progress::hidden(write) } else { write() }.map_err(
+            |error| match error.kind() {
+                io::ErrorKind::BrokenPipe => Stop::ClosedPipe,
+                _ => Error::io(format_args!("write {}", self.name), &error).into(),
+            },
+        )
+    }
+
+    /// Puts the file in place. Dropping an output instead leaves everything as it was.
+    pub fn commit(self) -> Result<()> {
+        let Target::Draft { draft, path, may_replace, .. } = self.target else { return Ok(()) };
+        let placed = draft.as_file().sync_all().and_then(|()| {
+            if may_replace { draft.persist(&path) } else { draft.persist_noclobber(&path) }
+                .map_err(|failure| failure.error)
+        });
+        placed.map(drop).map_err(|error| match error.kind() {
+            io::ErrorKind::AlreadyExists => already_exists(&self.name),
+            _ => Error::io(format_args!("write {}", self.name), &error),
+        })
+    }
+
+    /// Ends a run in which some item failed: what was written may become a new file, but does not
+    /// take the place of an old one.
+    pub fn commit_partial(self) -> Result<()> {
+        match &self.target {
+            Target::Draft { exists: true, .. } => {
+                super::console::warn(&format!(
+                    "{} is left as it was, because the run failed",
+                    self.name
+                ));
+                Ok(())
+            }
+            Target::Draft { draft, .. }
+                if draft.as_file().metadata().is_ok_and(|metadata| metadata.len() == 0) =>
+            {
+                Ok(())
+            }
+            _ => self.commit(),
+        }
+    }
+
+    pub fn write_whole(mut self, bytes: &[u8]) -> Run<()> {
+        self.write(bytes)?;
+        Ok(self.commit()?)
+    }
+}
+
+fn already_exists(name: &str) -> Error {
+    Error::unsupported(format!("{name} already exists"))
+        .with_hint("choose another name, or replace it with --force")
+}
+
+fn check_expendable(real: &Path, name: &str, inputs: &[&Path]) -> Result<()> {
+    let is_input =
+        inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == real));
+    let what = if is_input {
+        "is an input of this command"
+    } else if input::read_small(real).is_ok_and(|contents| is_key_file(&contents)) {
+        "holds a key"
+    } else {
+        return Ok(());
+    };
+    Err(Error::unsupported(format!("{name} {what}, and is not overwritten"))
+        .with_hint("choose another name for the output"))
+}
+
+fn draft_beside(path: &Path, is_secret: bool) -> io::Result<NamedTempFile> {
+    let mut options = File::options();
+    options.write(true).create_new(true);
+    cfg_select! {
+        unix => {
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_secret { 0o600 } else { 0o666 });
+        }
+        _ => {
+            let _ = is_secret;
+        }
+    }
+    let folder =
+        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    tempfile::Builder::new().prefix(".sigtrim-").make_in(folder, |draft| options.open(draft))
+}

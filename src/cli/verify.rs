@@ -1,0 +1,218 @@
+//! `sigtrim verify`, and `sigtrim expand`, which also prints the signature.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::args::{FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, SearchArgs};
+use super::checker::{Checker, Job, Settings};
+use super::output::{Output, Replace};
+use super::report::{Report, Style, Subject, Verdict};
+use super::rewrite::Parsed;
+use super::{Run, Status, batches, input, progress};
+use crate::format::signature::{Format, Received};
+use crate::{Error, Result};
+
+/// How many files are open at a time.
+const FILE_BATCH: usize = 64;
+
+#[derive(clap::Args)]
+#[group(id = "verify")]
+pub struct Args {
+    /// The messages; each signature is in FILE.sig [default: stdin]
+    #[arg(value_name = "FILE", conflicts_with = "inline")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    keys: KeyArgs,
+    /// The signature's file, when it is not FILE.sig
+    #[arg(short, long, value_name = "PATH", conflicts_with = "jsonl")]
+    signature: Option<PathBuf>,
+    /// The signature, inline
+    #[arg(short = 'S', long, value_name = "TEXT", conflicts_with_all = ["signature", "jsonl"])]
+    signature_text: Option<String>,
+    /// How many bits every signature lacks; needed only if that is no multiple of 8
+    #[arg(short = 't', long, value_name = "BITS")]
+    bits: Option<u32>,
+    /// Write here, not to stdout
+    #[arg(short, long, value_name = "PATH")]
+    output: Option<PathBuf>,
+    /// Give the results as JSON lines
+    #[arg(long)]
+    json: bool,
+    /// Print nothing but errors
+    #[arg(short, long, conflicts_with_all = ["json", "output"])]
+    quiet: bool,
+    /// Read and write one JSON object on each line
+    #[arg(long, conflicts_with = "inline")]
+    jsonl: bool,
+    /// Check each line against the public_key that it brings, as for a ledger
+    #[arg(long, requires_all = ["jsonl", "algorithm"], conflicts_with_all = ["paths", "texts"])]
+    any_key: bool,
+    #[command(flatten)]
+    inline: MessageArgs,
+    #[command(flatten)]
+    hash: HashArgs,
+    #[command(flatten)]
+    search: SearchArgs,
+}
+
+#[derive(clap::Args)]
+pub struct ExpandArgs {
+    #[arg(short, long, default_value_t, help = FORMAT_HELP, conflicts_with = "quiet")]
+    pub format: Format,
+    #[command(flatten)]
+    pub verify: Args,
+}
+
+/// `format` is that of `expand`.
+pub fn run(args: &Args, format: Option<Format>) -> Run {
+    let inline = args.inline.given().map(|(word, message)| (word, args.hash.apply(message)));
+    let files = if inline.is_some() { Vec::new() } else { input::or_stdin(&args.files) };
+    let files = if args.jsonl { files } else { without_signature_files(files) };
+    let spared: Vec<&Path> =
+        files.iter().copied().chain(args.keys.paths.iter().map(PathBuf::as_path)).collect();
+    input::check_stdin_once(&[&spared[..], args.signature.as_deref().as_slice()].concat())?;
+    let style = style(args, format, files.len())?;
+
+    let settings = Settings {
+        keys: &args.keys,
+        any_key: args.any_key,
+        bits: args.bits,
+        hash: &args.hash,
+        search: &args.search,
+    };
+    let checker = Checker::new(&settings, |algorithm| {
+        format.unwrap_or_default().check_suits(algorithm, 0)?;
+        inline.as_ref().map_or(Ok(()), |(_, message)| message.prehash_for(algorithm).map(drop))
+    })?;
+    let output = open_output(args, format, &files, &spared)?;
+    let mut session = Session { args, checker, report: Report { style, output } };
+    if !args.quiet {
+        args.inline.warn_if_file_name();
+        progress::start();
+    }
+
+    let status = match inline {
+        Some((word, message)) => {
+            let job = signature(args, None)
+                .and_then(|signature| session.checker.job(&signature, None, |_| Ok(message)));
+            session.judge(vec![Subject::Argument(word)], &[job])?
+        }
+        None if args.jsonl => session.judge_lines(&files)?,
+        None => session.judge_files(&files)?,
+    };
+    session.report.finish(status)
+}
+
+fn style(args: &Args, format: Option<Format>, files: usize) -> Result<Style> {
+    if files > 1 && (args.signature.is_some() || args.signature_text.is_some()) {
+        return Err(Error::unsupported(
+            "-s and -S give one signature, but several files are named",
+        )
+        .with_hint("without them, each signature is read from FILE.sig"));
+    }
+    Ok(match format {
+        _ if args.quiet => Style::Quiet,
+        _ if args.json || args.jsonl => Style::Json(format.map(Format::as_field).transpose()?),
+        Some(format) if format.is_binary() && files > 1 => {
+            return Err(Error::unsupported(format!(
+                "the {format} format holds one signature, but several files are named"
+            )));
+        }
+        Some(format) => Style::Signatures(format),
+        None => Style::Verdicts,
+    })
+}
+
+/// Only a full signature may take the place of a short one; verdicts may not.
+fn open_output(
+    args: &Args,
+    format: Option<Format>,
+    files: &[&Path],
+    spared: &[&Path],
+) -> Result<Output> {
+    let mut signatures: Vec<PathBuf> =
+        files.iter().map(|path| input::with_suffix(path, ".sig")).collect();
+    signatures.extend(args.signature.clone());
+    if format.is_some() && !args.json && files.len() <= 1 {
+        signatures.clear();
+    }
+    let spared: Vec<&Path> =
+        spared.iter().copied().chain(signatures.iter().map(PathBuf::as_path)).collect();
+    let output = Output::open(args.output.as_deref(), Replace::Sparing(&spared))?;
+    output.check_can_show(format.unwrap_or_default())?;
+    Ok(output)
+}
+
+/// So that `verify *` works in a folder of files and their signatures.
+fn without_signature_files(mut files: Vec<&Path>) -> Vec<&Path> {
+    let signatures: HashSet<PathBuf> =
+        files.iter().map(|path| input::with_suffix(path, ".sig")).collect();
+    files.retain(|path| !signatures.contains(*path));
+    files
+}
+
+fn signature(args: &Args, file: Option<&Path>) -> Result<Received> {
+    const WHERE: &str = "-s names the signature's file, and -S gives it inline";
+    match (&args.signature_text, &args.signature, file.filter(|file| !input::is_stdin(file))) {
+        (Some(text), ..) => Received::from_text(text).map_err(|error| error.about("-S")),
+        (_, Some(path), _) => input::read_signature(path),
+        (_, _, Some(file)) => {
+            std::fs::metadata(file).map_err(|error| input::unreadable(file, &error))?;
+            let path = input::with_suffix(file, ".sig");
+            input::read_signature(&path).map_err(|error| match (path.exists(), file.extension()) {
+                (true, _) => error,
+                (false, Some(extension)) if extension == "sig" => {
+                    error.with_hint("name the signed file, not its signature")
+                }
+                (false, _) => error.with_hint(WHERE),
+            })
+        }
+        _ => Err(Error::unsupported("no signature is given").with_hint(WHERE)),
+    }
+}
+
+struct Session<'a> {
+    args: &'a Args,
+    checker: Checker,
+    report: Report,
+}
+
+impl Session<'_> {
+    fn judge(&mut self, subjects: Vec<Subject>, jobs: &[Result<Job>]) -> Run {
+        let results = self.checker.check(jobs);
+        let verdicts =
+            subjects.into_iter().zip(jobs).zip(results).map(|((subject, job), result)| Verdict {
+                subject,
+                message: job.as_ref().ok().and_then(|job| job.message.bytes()),
+                result,
+            });
+        self.report.add(&verdicts.collect::<Vec<_>>())
+    }
+
+    fn judge_files(&mut self, files: &[&Path]) -> Run {
+        let (args, mut status) = (self.args, Status::Done);
+        for batch in files.chunks(FILE_BATCH) {
+            let job = |&path: &&Path| {
+                let open =
+                    |is_read_again| Ok(args.hash.apply(input::open_message(path, is_read_again)?));
+                self.checker.job(&signature(args, Some(path))?, None, open)
+            };
+            let jobs: Vec<_> = batch.iter().map(job).collect();
+            status
+                .raise(self.judge(batch.iter().map(|path| Subject::File(path)).collect(), &jobs)?);
+        }
+        Ok(status)
+    }
+
+    fn judge_lines(&mut self, files: &[&Path]) -> Run {
+        let (args, workers) = (self.args, self.checker.workers());
+        batches::for_each(files, |batch| {
+            let read = workers.map(batch, |line| {
+                let Parsed { subject, object } = Parsed::new(line);
+                (subject, object.and_then(|object| self.checker.job_of_line(&object, &args.hash)))
+            });
+            let (subjects, jobs): (_, Vec<_>) = read.into_iter().unzip();
+            self.judge(subjects, &jobs)
+        })
+    }
+}

@@ -1,0 +1,5 @@
+//! The `sigtrim` command.
+
+fn main() -> std::process::ExitCode {
+    sigtrim::run()
+}

@@ -1,0 +1,91 @@
+//! An option that cannot take effect is an error, never ignored.
+
+use crate::support::Desk;
+
+#[test]
+fn usage_errors_name_their_cause_and_write_nothing() {
+    let desk = Desk::new();
+    let (zeros, ones) = ("00".repeat(32), "1a".repeat(32));
+    let before = desk.names();
+    for (line, cause) in [
+        ("", "requires a subcommand"),
+        ("verfy", "'verify'"),
+        ("keygen --force", "no effect"),
+        ("keygen -a rsa", "ed25519, p256"),
+        ("keygen -o ./", "needs a name"),
+        ("pubkey", "--key"),
+        ("sign msg", "--key"),
+        ("sign -k ed25519.key -t 7 msg", "0 or 8 to 48 bits, not 7"),
+        ("sign -k ed25519.key -t 49 msg", "not 49"),
+        ("sign -k p256.key -t 41 msg", "0 or 8 to 40 bits"),
+        ("sign -k p256.key -t -8 msg", "'-8'"),
+        ("sign -k ed25519.key -f der msg", "only a full p256"),
+        ("sign -k p256.key -t 8 -f der msg", "only a full p256"),
+        ("sign -k ed25519.key --hash sha256 msg", "none or sha512"),
+        ("sign -k p256.key --hash none msg", "not none"),
+        ("sign -k ed25519.key --context c msg", "only ed25519ph"),
+        ("sign -k ed25519.key -m x msg", "cannot be used with"),
+        ("sign -k ed25519.key msg p256.pub -o one.sig", "several files"),
+        ("sign -k ed25519.key --jsonl -f raw", "cannot hold the raw format"),
+        ("sign -k -", "stdin can supply only one"),
+        (&format!("sign -k ed25519.key --digest {ones}"), "not a digest"),
+        (&format!("sign -k p256.key --digest {zeros}"), "all zero"),
+        (&format!("sign -k p256.key --hash sha384 --digest {ones}"), "48 bytes, not 32"),
+        (&format!("sign -k p256.key -m x --digest {ones}"), "cannot be used with"),
+        ("sign -k p256.key --digest xyz", "not hex"),
+        (&format!("truncate -S {ones}{ones}"), "add -a"),
+        ("truncate -a p256 -m x", "no effect without a key"),
+        ("truncate -a p256 --max-bits 8", "no effect without a key"),
+        ("truncate -a p256 msg msg", "one signature"),
+        ("verify msg", "no public key"),
+        ("verify -p p256.pub", "no signature"),
+        ("verify -p p256.pub msg", "cannot read msg.sig"),
+        ("verify -p p256.pub -s -", "stdin can supply only one"),
+        ("verify -p p256.pub -s sig msg p256.pub", "several files"),
+        ("verify -p p256.pub -f hex msg", "'-f'"),
+        ("verify -p p256.pub -q --json msg", "cannot be used with"),
+        ("verify -p p256.pub --max-bits 41 msg", "at most 40"),
+        ("verify -p p256.pub --threads 0 msg", "'0'"),
+        ("verify -p p256.pub --memory 64 msg", "at least 1 MiB"),
+        ("verify -p p256.pub --engine gpu msg", "auto, ifma, avx2, portable"),
+        ("verify --any-key -a p256 msg", "--jsonl"),
+        ("verify --any-key --jsonl", "--algorithm"),
+        ("verify --any-key --jsonl -a p256 -p p256.pub", "cannot be used with"),
+        ("verify -p p256.pub --jsonl -S abcd", "cannot be used with"),
+        ("expand -p ed25519.pub -f der msg", "only a full p256"),
+        ("expand -p ed25519.pub -f raw --json msg", "cannot hold"),
+        ("expand -p ed25519.pub -f raw msg p256.pub", "several files"),
+        ("bench -a p256 -t 48", "not 48"),
+    ] {
+        desk.run(line).refuses(cause);
+    }
+    assert_eq!(desk.names(), before);
+}
+
+#[test]
+fn values_may_start_with_a_hyphen() {
+    let desk = Desk::new();
+    let sign = |n: u32| (n, desk.run(&format!("sign -k ed25519.key -f base64url -m --{n}")).ok());
+    let (n, signature) = (0..).map(sign).find(|(_, ran)| ran.text().starts_with('-')).unwrap();
+    desk.run(&format!("verify -p ed25519.pub -m --{n} -S {}", signature.line())).ok();
+}
+
+#[test]
+fn text_that_names_a_file_gets_a_warning() {
+    let desk = Desk::new();
+    assert!(
+        desk.run("sign -k ed25519.key -m msg")
+            .ok()
+            .stderr
+            .contains("warning: -m is the text \"msg\"")
+    );
+    assert_eq!(desk.run("sign -k ed25519.key -m other").ok().stderr, "");
+}
+
+#[test]
+fn help_and_version_go_to_stdout() {
+    let desk = Desk::empty();
+    assert!(desk.run("--help").ok().text().contains("Exit status"));
+    assert!(desk.run("expand --help").ok().text().contains("--max-bits"));
+    assert_eq!(desk.run("--version").ok().line(), concat!("sigtrim ", env!("CARGO_PKG_VERSION")));
+}

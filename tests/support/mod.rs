@@ -1,0 +1,178 @@
+//! A scratch folder in which to run `sigtrim` and other programs.
+
+#![allow(dead_code, reason = "each test binary uses its own part")]
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use assert_cmd::Command;
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const SIGTRIM: &str = env!("CARGO_BIN_EXE_sigtrim");
+pub const ALGORITHMS: [&str; 2] = ["ed25519", "p256"];
+pub const MESSAGE: &str = "release 1.4.2";
+
+pub fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+pub struct Desk(TempDir);
+
+#[derive(Debug)]
+pub struct Ran {
+    pub line: String,
+    pub status: i32,
+    pub stdout: Vec<u8>,
+    pub stderr: String,
+}
+
+impl Desk {
+    pub fn empty() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// Holds `msg`, and the fixture keys `ed25519.key`, `ed25519.pub`, `p256.key` and `p256.pub`.
+    pub fn new() -> Self {
+        let desk = Self::empty();
+        for name in ["ed25519.key", "ed25519.pub", "p256.key", "p256.pub"] {
+            desk.write(name, std::fs::read(project("fixtures/v1").join(name)).unwrap());
+        }
+        desk.write("msg", MESSAGE);
+        desk
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.path(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.read(name)).unwrap()
+    }
+
+    pub fn names(&self) -> Vec<String> {
+        let entries = std::fs::read_dir(self.0.path()).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+
+    /// Runs sigtrim with the words of `line`.
+    pub fn run(&self, line: &str) -> Ran {
+        self.pipe(line, [])
+    }
+
+    pub fn pipe(&self, line: &str, stdin: impl AsRef<[u8]>) -> Ran {
+        self.exec(SIGTRIM, &line.split_whitespace().collect::<Vec<_>>(), stdin.as_ref())
+    }
+
+    /// Runs a shell script, with sigtrim on its path.
+    pub fn shell(&self, script: &str) -> Ran {
+        self.exec("sh", &["-ec", script], &[])
+    }
+
+    pub fn command(&self, program: &str) -> std::process::Command {
+        let folders = std::env::var_os("PATH").unwrap();
+        let folders = [Path::new(SIGTRIM).parent().unwrap().to_owned()]
+            .into_iter()
+            .chain(std::env::split_paths(&folders));
+        let mut command = std::process::Command::new(program);
+        command.current_dir(self.0.path()).env("PATH", std::env::join_paths(folders).unwrap());
+        command.env_remove("SIGTRIM_ENGINE").env_remove("NO_COLOR");
+        command
+    }
+
+    pub fn exec(&self, program: &str, args: &[&str], stdin: &[u8]) -> Ran {
+        let mut command = Command::from_std(self.command(program));
+        let output = command
+            .args(args)
+            .write_stdin(stdin)
+            .timeout(Duration::from_secs(120))
+            .output()
+            .unwrap();
+        let (line, stderr) = (args.join(" "), String::from_utf8(output.stderr).unwrap());
+        let status =
+            output.status.code().unwrap_or_else(|| panic!("`{line}` was killed: {stderr}"));
+        Ran { line, status, stdout: output.stdout, stderr }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(
+            self.status,
+            status,
+            "`{}`: {}{}",
+            self.line,
+            String::from_utf8_lossy(&self.stdout),
+            self.stderr
+        );
+        self
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        self.exits(0)
+    }
+
+    /// Requires exit status 2, no "OK", and an error that names `cause`.
+    #[track_caller]
+    pub fn refuses(self, cause: &str) -> Self {
+        let ran = self.exits(2);
+        assert!(
+            ran.stderr.contains("sigtrim: error: ") && ran.stderr.contains(cause),
+            "`{}`: {}",
+            ran.line,
+            ran.stderr
+        );
+        assert!(ran.stderr.lines().all(|line| line.starts_with("sigtrim: ")), "{}", ran.stderr);
+        assert!(!String::from_utf8_lossy(&ran.stdout).contains("OK"));
+        ran
+    }
+
+    pub fn text(&self) -> &str {
+        str::from_utf8(&self.stdout).unwrap()
+    }
+
+    pub fn line(&self) -> &str {
+        self.text().trim_end()
+    }
+
+    pub fn json(&self) -> Vec<Value> {
+        self.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    /// One field of each JSON line, as a string.
+    pub fn column(&self, name: &str) -> Vec<String> {
+        self.json()
+            .iter()
+            .map(|row| row[name].as_str().map_or_else(|| row[name].to_string(), str::to_owned))
+            .collect()
+    }
+}
+
+pub fn engines() -> Vec<sigtrim::Engine> {
+    use sigtrim::Engine::{Avx2, Ifma, Portable};
+    [Ifma, Avx2, Portable].into_iter().filter(|engine| engine.is_available()).collect()
+}
+
+/// The same cases on every run.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config {
+        cases,
+        rng_seed,
+        failure_persistence: None,
+        ..Default::default()
+    }
+}
