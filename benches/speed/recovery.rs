@@ -1,7 +1,5 @@
 //! Recovery at t = 32, beside crrl and OpenSSL.
 
-mod support;
-
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -9,7 +7,8 @@ use std::process::Command;
 
 use sha2::{Digest, Sha256};
 use sigtrim::{Algorithm, Engine, Message, PrivateKey, Signature};
-use support::{cpu_time, measure, medians, met, print_heading, print_row, sigtrim};
+
+use crate::support::{self, cpu_time, measure, medians, met, print_heading, print_row, sigtrim};
 
 const BITS: usize = 32;
 
@@ -151,16 +150,14 @@ fn one_process(folder: &Path) -> std::io::Result<()> {
     Ok(())
 }
 
-fn main() -> std::io::Result<()> {
-    let folder = tempfile::tempdir()?;
-    support::print_cpu();
-    stream(folder.path(), Algorithm::Ed25519, 20_000, 400, |engine| {
+pub fn run(folder: &Path) -> std::io::Result<()> {
+    stream(folder, Algorithm::Ed25519, 20_000, 400, |engine| {
         if engine == Engine::Portable { 10.0 } else { 15.0 }
     })?;
-    stream(folder.path(), Algorithm::P256, 100, 100, |engine| match engine {
+    stream(folder, Algorithm::P256, 100, 100, |engine| match engine {
         Engine::Ifma => 12.0,
         Engine::Avx2 => 4.0,
         _ => 2.0,
     })?;
-    one_process(folder.path())
+    one_process(folder)
 }

@@ -1,0 +1,20 @@
+//! The speed targets of docs/performance.md. An argument picks one section by name.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod recovery;
+
+use std::path::Path;
+
+type Section = fn(&Path) -> std::io::Result<()>;
+
+fn main() -> std::io::Result<()> {
+    let sections: [(&str, Section); 1] = [("recovery", recovery::run)];
+    let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
+    let folder = tempfile::tempdir()?;
+    support::print_cpu();
+    let mut wanted =
+        sections.iter().filter(|(name, _)| chosen.as_ref().is_none_or(|chosen| chosen == name));
+    wanted.try_for_each(|(_, run)| run(folder.path()))
+}
