@@ -8,6 +8,7 @@ use zeroize::Zeroizing;
 use crate::message::{Hashed, unreadable, unsuited};
 use crate::public_key::Public;
 use crate::scheme::{ecdsa, ed25519};
+use crate::signature::check_can_have_hint;
 use crate::{Algorithm, Error, ErrorKind, Message, Prehash, PublicKey, Result, Signature};
 
 /// A key that signs. It is zeroized when dropped, and its `Debug` form shows no secret.
@@ -64,26 +65,38 @@ impl PrivateKey {
 
     /// Makes a full signature, which [`Signature::truncate`] can shorten. Signing is deterministic.
     pub fn sign(&self, message: &Message) -> Result<Signature> {
+        Ok(self.sign_keeping_hint(message)?.with_hint(None))
+    }
+
+    /// Makes a full P-256 signature with its [hint](Signature::hint), in 65 bytes.
+    pub fn sign_with_hint(&self, message: &Message) -> Result<Signature> {
+        check_can_have_hint(self.algorithm(), 0)?;
+        self.sign_keeping_hint(message)
+    }
+
+    fn sign_keeping_hint(&self, message: &Message) -> Result<Signature> {
         let algorithm = self.algorithm();
-        let bytes = match (&*self.0, message.hashed_for(algorithm)?) {
+        let plain = |bytes| Signature::full(algorithm, bytes);
+        let hinted = |(bytes, hint)| Some(plain(bytes).with_hint(Some(hint)));
+        let signature = match (&*self.0, message.hashed_for(algorithm)?) {
             (Private::Ed25519(key), Hashed::Whole(source)) => {
-                Some(ed25519::sign(key, source).map_err(unreadable)?)
+                Some(plain(ed25519::sign(key, source).map_err(unreadable)?))
             }
             (Private::Ed25519(key), Hashed::Digest(_, digest)) => {
-                ed25519::sign_prehashed(key, &digest, message.context())
+                ed25519::sign_prehashed(key, &digest, message.context()).map(plain)
             }
             (Private::P256(key), Hashed::Digest(Prehash::Sha256, digest)) => {
-                Some(ecdsa::sign::<Sha256>(key, &digest))
+                hinted(ecdsa::sign::<Sha256>(key, &digest))
             }
             (Private::P256(key), Hashed::Digest(Prehash::Sha384, digest)) => {
-                Some(ecdsa::sign::<Sha384>(key, &digest))
+                hinted(ecdsa::sign::<Sha384>(key, &digest))
             }
             (Private::P256(key), Hashed::Digest(Prehash::Sha512, digest)) => {
-                Some(ecdsa::sign::<Sha512>(key, &digest))
+                hinted(ecdsa::sign::<Sha512>(key, &digest))
             }
             (Private::P256(_), _) => None,
         };
-        bytes.map(|bytes| Signature::full(algorithm, bytes)).ok_or_else(|| unsuited(algorithm))
+        signature.ok_or_else(|| unsuited(algorithm))
     }
 }
 

@@ -12,20 +12,24 @@ use crate::{Algorithm, Error, ErrorKind, Result};
 #[derive(Clone, PartialEq, Eq)]
 pub struct Signature {
     algorithm: Algorithm,
-    /// The removed bits are zero.
-    padded: [u8; 64],
+    /// The removed bits are zero. The last byte is the hint, or zero.
+    padded: [u8; 65],
     removed_bits: u32,
+    has_hint: bool,
 }
 
 impl Signature {
     /// Reads a signature, and tells from its length how many whole bytes were removed. A full
-    /// P-256 signature may also be DER, or have a recovery id as a 65th byte, which is dropped.
+    /// P-256 signature may also be DER, or have a [hint](Self::hint) as a 65th byte.
     pub fn from_bytes(algorithm: Algorithm, bytes: &[u8]) -> Result<Self> {
         let length = algorithm.signature_length();
         let from_der = integers_of_der(bytes);
         let raw = match (algorithm, &from_der) {
             (Algorithm::P256, Some(Some(raw))) => raw,
-            (Algorithm::P256, None) if bytes.len() == length + 1 => &bytes[..length],
+            (Algorithm::P256, None) if bytes.len() == length + 1 => {
+                let full = Self::full(algorithm, std::array::from_fn(|index| bytes[index]));
+                return Ok(full.with_hint(Some(bytes[length])));
+            }
             _ => bytes,
         };
         let shortest = length - algorithm.max_removed_bits() as usize / 8;
@@ -40,9 +44,14 @@ impl Signature {
                 None => "check that all of it was copied, and nothing was added",
             }));
         }
-        let mut padded = [0; 64];
+        let mut padded = [0; 65];
         padded[..raw.len()].copy_from_slice(raw);
-        Ok(Self { algorithm, padded, removed_bits: 8 * (length - raw.len()) as u32 })
+        Ok(Self {
+            algorithm,
+            padded,
+            removed_bits: 8 * (length - raw.len()) as u32,
+            has_hint: false,
+        })
     }
 
     /// Reads a signature that lacks exactly `removed_bits` bits, which need not be whole bytes.
@@ -62,11 +71,25 @@ impl Signature {
     }
 
     pub(crate) fn full(algorithm: Algorithm, bytes: [u8; 64]) -> Self {
-        Self { algorithm, padded: bytes, removed_bits: 0 }
+        let mut padded = [0; 65];
+        padded[..64].copy_from_slice(&bytes);
+        Self { algorithm, padded, removed_bits: 0, has_hint: false }
+    }
+
+    pub(crate) fn with_hint(mut self, hint: Option<u8>) -> Self {
+        (self.padded[64], self.has_hint) = (hint.unwrap_or(0), hint.is_some());
+        self
+    }
+
+    /// The recovery id that a full P-256 signature may carry (ECDSA*). The right one makes
+    /// verification faster; a wrong one costs time, and never changes the verdict.
+    pub fn hint(&self) -> Option<u8> {
+        self.has_hint.then_some(self.padded[64])
     }
 
     /// Removes `bits` bits, counted from the full signature: 0, or from 8 to
     /// [`Algorithm::max_removed_bits`]. It needs no key, and can cut a short signature further.
+    /// A hint is dropped.
     pub fn truncate(&self, bits: u32) -> Result<Self> {
         self.algorithm.check_removed_bits(bits)?;
         if bits < self.removed_bits {
@@ -77,29 +100,32 @@ impl Signature {
             return Err(Error::new(ErrorKind::Unsupported, cause)
                 .with_hint("`sigtrim expand` gives back the full signature"));
         }
-        let mut short = self.clone();
+        let mut short = self.clone().with_hint(None);
         if self.algorithm == Algorithm::P256 && self.removed_bits == 0 && bits > 0 {
-            short.padded = ecdsa::prepare(&self.padded).ok_or_else(|| {
+            let prepared = ecdsa::prepare(&self.padded()).ok_or_else(|| {
                 Error::malformed("the signature cannot be truncated: its r or s is out of range")
             })?;
+            short = Self::full(self.algorithm, prepared);
         }
         Ok(short.cut(bits))
     }
 
     fn cut(mut self, bits: u32) -> Self {
-        clear_top_bits(&mut self.padded, bits);
+        clear_top_bits(&mut self.padded[..64], bits);
         Self { removed_bits: bits, ..self }
     }
 
-    /// The bytes to send: the full length, less one for each 8 removed bits.
+    /// The bytes to send: the full length, less one for each 8 removed bits, or plus one for a hint.
     pub fn as_bytes(&self) -> &[u8] {
-        &self.padded[..self.algorithm.signature_length() - self.removed_bits as usize / 8]
+        &self.padded[..self.algorithm.signature_length() - self.removed_bits as usize / 8
+            + usize::from(self.has_hint)]
     }
 
-    /// The DER form, which OpenSSL expects. Only a full P-256 signature has one.
+    /// The DER form, which OpenSSL expects. Only a full P-256 signature has one, and it has no
+    /// room for a hint.
     pub fn to_der(&self) -> Result<Vec<u8>> {
         check_has_der(self.algorithm, self.removed_bits)?;
-        let (r, s) = self.padded.split_at(32);
+        let (r, s) = self.padded[..64].split_at(32);
         let der = UintRef::new(r).and_then(|r| [r, UintRef::new(s)?].to_der());
         der.map_err(|error| Error::malformed(format!("cannot encode the signature: {error}")))
     }
@@ -115,7 +141,14 @@ impl Signature {
     }
 
     pub(crate) fn padded(&self) -> [u8; 64] {
-        self.padded
+        std::array::from_fn(|index| self.padded[index])
+    }
+}
+
+pub(crate) fn check_can_have_hint(algorithm: Algorithm, removed_bits: u32) -> Result<()> {
+    match (algorithm, removed_bits) {
+        (Algorithm::P256, 0) => Ok(()),
+        _ => Err(Error::unsupported("only a full p256 signature can have a hint")),
     }
 }
 

@@ -3,10 +3,11 @@
 use std::fmt;
 
 use crate::cpu::{Backend, Workers};
+use crate::curve::nistp256;
 use crate::hash::Source;
 use crate::message::{Hashed, unreadable, unsuited};
 use crate::public_key::{Public, unusable};
-use crate::scheme::{Rejection, ecdsa, ed25519};
+use crate::scheme::{Outcome, Rejection, ecdsa, ed25519};
 use crate::stream::{Claim, Stream};
 use crate::{Algorithm, Engine, Error, ErrorKind, Message, PublicKey, Result, Signature};
 
@@ -31,11 +32,13 @@ impl<'a> Item<'a> {
 /// Checks signatures, and recovers the bits that truncated ones lack.
 ///
 /// Keep one for a whole stream, and give it as many items at a time as are at hand: they share
-/// vector lanes, threads, and a table that grows with the work. Its time depends on its input, all
+/// vector lanes, threads, batch equations, tables for keys that repeat, and a search table that
+/// grows with the work. Its time depends on its input, all
 /// of which is taken to be public.
 pub struct Verifier {
     stream: Stream,
     max_bits: Option<u32>,
+    adds_hints: bool,
 }
 
 impl Default for Verifier {
@@ -51,6 +54,7 @@ impl Verifier {
         Self {
             stream: Stream::new(Backend::fastest(), Workers::new(0), DEFAULT_MEMORY),
             max_bits: None,
+            adds_hints: false,
         }
     }
 
@@ -59,6 +63,13 @@ impl Verifier {
     #[must_use]
     pub fn with_max_bits(self, bits: u32) -> Self {
         Self { max_bits: Some(bits), ..self }
+    }
+
+    /// Gives back each valid P-256 signature with its right [hint](Signature::hint), at the cost of
+    /// one more verification. Otherwise the results have none.
+    #[must_use]
+    pub fn with_hints(self) -> Self {
+        Self { adds_hints: true, ..self }
     }
 
     /// Runs on this engine. Fails if the CPU lacks it.
@@ -94,15 +105,32 @@ impl Verifier {
         let claims = self.workers().map(items, |item| self.claim(item));
         let mut outcomes =
             self.stream.judge_vartime(&claims.iter().flatten().collect::<Vec<_>>()).into_iter();
-        let results = items.iter().zip(claims).map(|(item, claim)| {
-            let algorithm = item.key.algorithm();
-            claim?;
-            let outcome = outcomes.next().unwrap_or(Err(Rejection::Invalid));
-            outcome
-                .map(|bytes| Signature::full(algorithm, bytes))
-                .map_err(|why| explain(why, algorithm))
-        });
-        results.collect()
+        let judged: Vec<_> = claims
+            .iter()
+            .map(|claim| {
+                claim
+                    .as_ref()
+                    .map(|claim| (claim, outcomes.next().unwrap_or(Err(Rejection::Invalid))))
+            })
+            .collect();
+        let finish = |judged: &Result<(&Claim, Outcome), &Error>| match *judged {
+            Err(error) => Err(error.clone()),
+            Ok((Claim::Ed25519(_), outcome)) => signature_of(outcome, Algorithm::Ed25519),
+            Ok((Claim::Ecdsa(claim), outcome)) => {
+                let full = outcome.ok().filter(|_| self.adds_hints).map(|signature| ecdsa::Claim {
+                    signature,
+                    removed_bits: 0,
+                    ..*claim
+                });
+                Ok(signature_of(outcome, Algorithm::P256)?
+                    .with_hint(full.and_then(|full| full.hint_vartime())))
+            }
+        };
+        if self.adds_hints {
+            self.workers().map(&judged, finish)
+        } else {
+            judged.iter().map(finish).collect()
+        }
     }
 
     /// [`verify`](Self::verify) for a single item.
@@ -167,11 +195,21 @@ impl Verifier {
             }
             (&Public::P256(key), Hashed::Digest(_, digest)) => {
                 let digest = *digest.first_chunk().ok_or_else(|| unsuited(algorithm))?;
-                Claim::Ecdsa(ecdsa::Claim { key, signature, removed_bits, digest })
+                Claim::Ecdsa(ecdsa::Claim {
+                    key: nistp256::from_crate(key.as_affine()),
+                    signature,
+                    removed_bits,
+                    hint: item.signature.hint(),
+                    digest,
+                })
             }
             (Public::P256(_), Hashed::Whole(_)) => return Err(unsuited(algorithm)),
         })
     }
+}
+
+fn signature_of(outcome: Outcome, algorithm: Algorithm) -> Result<Signature> {
+    outcome.map(|bytes| Signature::full(algorithm, bytes)).map_err(|why| explain(why, algorithm))
 }
 
 fn explain(rejection: Rejection, algorithm: Algorithm) -> Error {

@@ -78,6 +78,48 @@ impl Vector for Ifma {
     fn shr(self, bits: u32) -> Self {
         Self(ifma!(_mm512_srlv_epi64(self.0, Self::splat(bits.into()).0)))
     }
+    #[inline(always)]
+    fn transpose<'a>(words: impl Fn(usize) -> &'a [u64; 4]) -> [Self; 4] {
+        let pair = |lane: usize| Self(bytemuck::cast([*words(lane), *words(lane + 1)]));
+        let (pairs, halves) = (
+            [pair(0), pair(2), pair(4), pair(6)],
+            [[0, 1, 2, 3, 8, 9, 10, 11], [4, 5, 6, 7, 12, 13, 14, 15]],
+        );
+        let by_word = [[0, 4, 8, 12, 1, 5, 9, 13], [2, 6, 10, 14, 3, 7, 11, 15]];
+        Self::shuffle_twice(pairs, by_word, halves)
+    }
+    #[inline(always)]
+    fn untranspose(words: [Self; 4]) -> [[u64; 4]; MAX_LANES] {
+        let by_lane = [[0, 8, 1, 9, 2, 10, 3, 11], [4, 12, 5, 13, 6, 14, 7, 15]];
+        let [a, b, c, d] = Self::shuffle_twice(
+            words,
+            by_lane,
+            [[0, 1, 8, 9, 2, 3, 10, 11], [4, 5, 12, 13, 6, 7, 14, 15]],
+        );
+        bytemuck::cast([a.0, b.0, c.0, d.0])
+    }
+}
+
+impl Ifma {
+    /// Two picks from the sixteen lanes of `self` and `other`.
+    #[inline(always)]
+    fn shuffle(self, other: Self, [first, second]: [[u64; 8]; 2]) -> [Self; 2] {
+        let first = ifma!(_mm512_permutex2var_epi64(self.0, bytemuck::cast(first), other.0));
+        let second = ifma!(_mm512_permutex2var_epi64(self.0, bytemuck::cast(second), other.0));
+        [Self(first), Self(second)]
+    }
+
+    /// Mixes neighbours, then the two pairs of results.
+    #[inline(always)]
+    fn shuffle_twice(
+        [a, b, c, d]: [Self; 4],
+        inner: [[u64; 8]; 2],
+        outer: [[u64; 8]; 2],
+    ) -> [Self; 4] {
+        let (front, back) = (a.shuffle(b, inner), c.shuffle(d, inner));
+        let ([a, b], [c, d]) = (front[0].shuffle(back[0], outer), front[1].shuffle(back[1], outer));
+        [a, b, c, d]
+    }
 }
 
 impl Madd52 for Ifma {

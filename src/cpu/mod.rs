@@ -64,6 +64,23 @@ impl Backend {
         Self::ifma().or_else(Self::avx2).unwrap_or(Self::Portable)
     }
 
+    pub fn lanes(self) -> usize {
+        struct Lanes;
+        impl Task for Lanes {
+            type Output = usize;
+            fn portable(self) -> usize {
+                u64::LANES
+            }
+            fn mul32<V: Mul32>(self) -> usize {
+                V::LANES
+            }
+            fn madd52<V: Madd52>(self) -> usize {
+                V::LANES
+            }
+        }
+        self.run(Lanes)
+    }
+
     /// The back end for `items` independent computations: a lone one would leave lanes idle.
     pub fn for_items(self, items: usize) -> Self {
         if items == 1 { Self::Portable } else { self }

@@ -56,6 +56,34 @@ pub trait Vector: Copy {
         Self::from_lanes(&words)
     }
 
+    /// Rearranges each group of four lanes: lane i takes the group's lane `order[i]`.
+    #[inline(always)]
+    fn permute(self, order: [usize; 4]) -> Self {
+        let lanes = self.to_lanes();
+        Self::from_fn(|lane| lanes[lane / 4 * 4 + order[lane % 4]])
+    }
+
+    /// From four words for each lane to one vector for each word.
+    #[inline(always)]
+    fn transpose<'a>(words: impl Fn(usize) -> &'a [u64; 4]) -> [Self; 4] {
+        [
+            Self::from_fn(|lane| words(lane)[0]),
+            Self::from_fn(|lane| words(lane)[1]),
+            Self::from_fn(|lane| words(lane)[2]),
+            Self::from_fn(|lane| words(lane)[3]),
+        ]
+    }
+
+    #[inline(always)]
+    fn untranspose([a, b, c, d]: [Self; 4]) -> [[u64; 4]; MAX_LANES] {
+        let (a, b, c, d) = (a.to_lanes(), b.to_lanes(), c.to_lanes(), d.to_lanes());
+        let mut lanes = [[0; 4]; MAX_LANES];
+        for (lane, words) in lanes.iter_mut().enumerate().take(Self::LANES) {
+            *words = [a[lane], b[lane], c[lane], d[lane]];
+        }
+        lanes
+    }
+
     #[inline(always)]
     fn mask(is_set: impl Fn(usize) -> bool) -> Self {
         Self::from_fn(|lane| u64::from(is_set(lane)).wrapping_neg())

@@ -1,17 +1,24 @@
 //! Affine points on y² = x³ + ax + b, and their batched addition.
 //!
-//! With one inversion for the batch, a sum costs 5 M + 1 S. This is the one place that handles
-//! zero denominators: the identity, equal points and opposite points.
+//! With one inversion for the batch, a sum costs 5 M + 1 S. It is right for every pair, so faster
+//! kernels leave their zero denominators to it: the identity, equal points and opposite points.
 
 use std::marker::PhantomData;
 
 use super::in_lane;
+use super::jacobian::Affine;
 use crate::cpu::{Backend, Vector};
-use crate::field::{Fe, Kernel, Limbs, ONE, Prime, U256, ZERO, dispatch, invert_all_vartime};
+use crate::field::{Fe, Kernel, Limbs, ONE, Prime, U256, ZERO, dispatch, integer};
+
+/// Enough to make the inversion negligible, and few enough to stay in the cache.
+const PAIRS_AT_ONCE: usize = 1024;
 
 /// The short Weierstrass curve that sigtrim uses over a field. Addition does not involve b.
 pub trait Curve: Prime {
     const A: U256;
+    const A_IS_MINUS_THREE: bool = false;
+    /// The prime order of the points in use.
+    const ORDER: U256;
 }
 
 /// A point of odd order, with coordinates below p.
@@ -28,6 +35,14 @@ impl Point {
     pub fn is_identity(&self) -> bool {
         self.y == ZERO
     }
+
+    pub fn x(&self) -> &U256 {
+        &self.x
+    }
+
+    pub fn is_y_odd(&self) -> bool {
+        self.y[0] % 2 == 1
+    }
 }
 
 /// A curve's operations on one back end.
@@ -42,12 +57,23 @@ impl<C: Curve> Group<C> {
     }
 
     pub fn negate(&self, point: &Point) -> Point {
-        Point { x: point.x, y: (-Fe::<C::Portable>::splat(&point.y)).store()[0] }
+        if point.is_identity() {
+            *point
+        } else {
+            Point { x: point.x, y: integer::sub(&C::MODULUS, &point.y).0 }
+        }
     }
 
     /// The sum of each pair.
     pub fn add_pairs_vartime(&self, pairs: &[[&Point; 2]]) -> Vec<Point> {
-        dispatch(self.backend.for_items(pairs.len()), AddPairs::<C>(pairs, PhantomData))
+        let mut sums = Vec::with_capacity(pairs.len());
+        for pairs in pairs.chunks(PAIRS_AT_ONCE) {
+            dispatch(
+                self.backend.for_items(pairs.len()),
+                AddPairs::<C>(pairs, &mut sums, PhantomData),
+            );
+        }
+        sums
     }
 
     /// `shift` added to each point.
@@ -80,56 +106,66 @@ fn trivial_sum([p, q]: &[&Point; 2]) -> Option<Point> {
     }
 }
 
-struct AddPairs<'a, C>(&'a [[&'a Point; 2]], PhantomData<C>);
+/// The sum of `first` and another point, from the slope between them and the sum of their x.
+#[inline(always)]
+pub(super) fn finish_sum<L: Limbs>(slope: Fe<L>, first: &Affine<L>, x_sum: Fe<L>) -> Affine<L> {
+    let x = (slope.square() - x_sum).reduce();
+    Affine { x, y: (slope * (first.x - x) - first.y).reduce() }
+}
+
+struct AddPairs<'a, C>(&'a [[&'a Point; 2]], &'a mut Vec<Point>, PhantomData<C>);
 
 impl<C: Curve> Kernel for AddPairs<'_, C> {
     type Prime = C;
-    type Output = Vec<Point>;
+    type Output = ();
 
     #[inline(always)]
-    fn run<L: Limbs<Prime = C>>(self) -> Vec<Point> {
+    fn run<L: Limbs<Prime = C>>(self) {
         let chunks = self.0.chunks(L::Vector::LANES);
-        let mut parts = Vec::with_capacity(chunks.len());
-        let mut denominators = Vec::with_capacity(chunks.len());
+        let mut pending = Vec::with_capacity(chunks.len());
+        let mut product = Fe::<L>::splat(&ONE);
         for chunk in chunks.clone() {
-            let [x1, y1, x2, y2]: [Fe<L>; 4] = [
-                Fe::load(|lane| &in_lane(chunk, lane)[0].x),
-                Fe::load(|lane| &in_lane(chunk, lane)[0].y),
-                Fe::load(|lane| &in_lane(chunk, lane)[1].x),
-                Fe::load(|lane| &in_lane(chunk, lane)[1].y),
-            ];
-            let (mut rise, mut run) = (y2 - y1, (x2 - x1).reduce());
-            if chunk.iter().any(|[p, q]| p.x == q.x || p.is_identity() || q.is_identity()) {
-                let is_tangent = L::Vector::mask(|lane| {
-                    let [p, q] = in_lane(chunk, lane);
-                    p == q
-                });
+            let p = Affine::<L>::load(|lane| in_lane(chunk, lane)[0]);
+            let q = Affine::<L>::load(|lane| in_lane(chunk, lane)[1]);
+            let (mut rise, mut run) = (q.y - p.y, q.x - p.x);
+            // The low words rule out nearly every pair.
+            let is_special =
+                chunk.iter().any(|[p, q]| p.x[0] == q.x[0] || p.y[0] == 0 || q.y[0] == 0);
+            if is_special {
+                let is_tangent =
+                    L::Vector::mask(|lane| in_lane(chunk, lane)[0] == in_lane(chunk, lane)[1]);
                 let is_trivial =
                     L::Vector::mask(|lane| trivial_sum(in_lane(chunk, lane)).is_some());
-                let xx = x1.square();
+                let xx = p.x.square();
                 rise = Fe::select(
                     is_tangent,
                     &((xx + xx).reduce() + (xx + Fe::splat(&C::A)).reduce()),
                     &rise,
                 );
-                run = Fe::select(is_tangent, &(y1 + y1).reduce(), &run);
-                run = Fe::select(is_trivial, &Fe::splat(&ONE), &run);
+                run = Fe::select(is_tangent, &(p.y + p.y), &run);
+                run = Fe::select(is_trivial, &Fe::splat(&ONE).loosen(), &run);
             }
-            parts.push((rise, x1, y1, (x1 + x2).reduce()));
-            denominators.push(run);
+            pending.push((p, (p.x + q.x).reduce(), rise * product, run, is_special));
+            product = product * run;
         }
-        invert_all_vartime(&mut denominators);
 
-        let mut sums = Vec::with_capacity(self.0.len());
-        for ((chunk, &(rise, x1, y1, x_sum)), inverse) in chunks.zip(&parts).zip(&denominators) {
-            let slope = rise * *inverse;
-            let x = (slope.square() - x_sum).reduce();
-            let y = (slope * (x1 - x) - y1).reduce();
-            let (x, y) = (x.store(), y.store());
-            for (lane, pair) in chunk.iter().enumerate() {
-                sums.push(trivial_sum(pair).unwrap_or(Point { x: x[lane], y: y[lane] }));
+        let mut inverse = product.try_invert_vartime().expect("no run is zero");
+        let start = self.1.len();
+        self.1.resize(start + self.0.len(), Point::IDENTITY);
+        let slots = self.1[start..].chunks_mut(L::Vector::LANES);
+        for ((chunk, slots), (p, x_sum, scaled_rise, run, is_special)) in
+            chunks.zip(slots).zip(&pending).rev()
+        {
+            let slope = inverse * *scaled_rise;
+            inverse = inverse * *run;
+            let sum = finish_sum(slope, p, *x_sum);
+            let (x, y) = (sum.x.store(), sum.y.store());
+            for (lane, (slot, pair)) in slots.iter_mut().zip(chunk).enumerate() {
+                *slot = Point { x: x[lane], y: y[lane] };
+                if *is_special && let Some(sum) = trivial_sum(pair) {
+                    *slot = sum;
+                }
             }
         }
-        sums
     }
 }

@@ -1,13 +1,18 @@
 //! Curve arithmetic on public data, as kernels over slices of points.
 
 mod affine;
+mod buckets;
+mod comb;
 pub mod edwards;
+mod jacobian;
+mod multiply;
 pub mod nistp256;
 mod spread;
 #[cfg(test)]
 mod tests;
 
 pub use affine::{Curve, Group, Point};
+pub use comb::Comb;
 pub use spread::{Fingerprints, Offsets};
 
 /// The item for `lane`. A short last chunk repeats its last item in the spare lanes.

@@ -174,7 +174,8 @@ impl<C: Curve> Kernel for Spread<'_, C> {
             return;
         }
 
-        let mut inverse = product.invert_vartime();
+        let mut inverse =
+            product.try_invert_vartime().expect("no centre shares an x with an offset");
         for (vector, &x) in centre_xs.iter().enumerate().rev() {
             let y = Fe::<L>::load(|lane| &self.centres[vector * lanes + lane].y);
             for (i, &[offset_x, offset_y]) in offsets.iter().enumerate().rev() {
@@ -184,8 +185,12 @@ impl<C: Curve> Kernel for Spread<'_, C> {
                 let slope_down = (offset_y + y) * over_run;
                 let (up, down) = (slope_up.square(), slope_down.square());
                 let x_sum = (x + offset_x).reduce();
-                self.out.write(radius + i + 1, vector * lanes, (up - x_sum).fingerprint());
-                self.out.write(radius - i - 1, vector * lanes, (down - x_sum).fingerprint());
+                self.out.write(radius + i + 1, vector * lanes, (up - x_sum).reduce().fingerprint());
+                self.out.write(
+                    radius - i - 1,
+                    vector * lanes,
+                    (down - x_sum).reduce().fingerprint(),
+                );
             }
         }
     }

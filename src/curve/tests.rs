@@ -4,17 +4,19 @@ use curve25519_dalek::constants::EIGHT_TORSION;
 use curve25519_dalek::edwards::CompressedEdwardsY;
 use curve25519_dalek::{EdwardsPoint, Scalar};
 use p256::ProjectivePoint;
+use p256::elliptic_curve::ff::PrimeField;
 use p256::elliptic_curve::point::DecompressPoint;
 
 use super::edwards::{self, Encoding, Equation};
 use super::*;
 use crate::cpu::Backend;
+use crate::field::integer::from_be_bytes;
 use crate::field::{P256, P25519, from_le_bytes};
 use crate::testing::Seeded;
 
 fn p256_multiple(base: ProjectivePoint, n: i64) -> Point {
     let multiple = base * p256::Scalar::from(n.unsigned_abs());
-    nistp256::to_affine(&[if n < 0 { -multiple } else { multiple }])[0]
+    nistp256::from_crate(&if n < 0 { -multiple } else { multiple }.to_affine())
 }
 
 /// n·8B, by way of the residual of R = (n + 1)·B and s = 1.
@@ -84,6 +86,55 @@ fn p256_sums_and_steps_through_the_point_with_x_zero() {
 #[test]
 fn ed25519_sums_and_steps() {
     check_group::<P25519>(ed25519_multiple);
+}
+
+/// The kernels fall back on slower paths when they give up, so only this shows that they work.
+#[test]
+fn combs_lanes_and_buckets_give_the_right_multiples() {
+    let random = &mut Seeded(0);
+    let words = |scalar: p256::Scalar| from_be_bytes(&scalar.to_repr().into());
+    let point =
+        |scalar: p256::Scalar| nistp256::from_crate(&(ProjectivePoint::GENERATOR * scalar).into());
+    let secret = random.p256_scalar();
+    let pairs: Vec<_> = (0..19).map(|_| (random.p256_scalar(), random.p256_scalar())).collect();
+    let (key, expected): (_, Vec<_>) =
+        (point(secret), pairs.iter().map(|&(a, b)| Some(point(a + b * secret))).collect());
+    for backend in Backend::all() {
+        let group = Group::<P256>::new(backend);
+        let (base, comb) =
+            (group.comb_vartime(&nistp256::generator(), 8), group.comb_vartime(&key, 7));
+        let mut terms: Vec<_> =
+            pairs.iter().map(|&(a, b)| [(&base, words(a)), (&comb, words(b))]).collect();
+        terms.push([(&base, words(-secret)), (&comb, [1, 0, 0, 0])]);
+        assert_eq!(
+            group.comb_sums_vartime(&terms),
+            [&expected[..], &[None]].concat(),
+            "{backend:?}"
+        );
+        let terms: Vec<_> = pairs.iter().map(|&(a, b)| (&key, words(a), words(b))).collect();
+        assert_eq!(nistp256::combine_each_vartime(backend, &terms), expected, "{backend:?}");
+
+        // Repeated and opposite points share buckets.
+        let points = [key, group.negate(&key), nistp256::generator(), Point::IDENTITY];
+        let logs = [secret, -secret, p256::Scalar::ONE, p256::Scalar::ZERO];
+        for count in [0, 1, 7, 300] {
+            let scalars: Vec<_> = (0..count)
+                .map(|n| if n % 5 == 0 { -p256::Scalar::ONE } else { random.p256_scalar() })
+                .collect();
+            let total: p256::Scalar =
+                scalars.iter().zip(logs.iter().cycle()).map(|(scalar, log)| scalar * log).sum();
+            for (error, verdict) in [(p256::Scalar::ZERO, true), (p256::Scalar::ONE, false)] {
+                let mut terms: Vec<_> =
+                    points.into_iter().cycle().zip(scalars.iter().copied().map(words)).collect();
+                terms.push((nistp256::generator(), words(error - total)));
+                assert_eq!(
+                    group.sums_to_identity_vartime(&terms),
+                    verdict,
+                    "{backend:?}, {count} terms"
+                );
+            }
+        }
+    }
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Neg, Sub};
 
-use super::{Limbs, U256, ZERO};
+use super::{Limbs, ONE, U256, ZERO};
 use crate::cpu::{MAX_LANES, Vector};
 
 /// One field element in each lane. A sum or difference is `LOOSE`: it can be multiplied as it is,
@@ -14,8 +14,24 @@ impl<L: Limbs> Fe<L> {
     /// `value` < p, in every lane.
     #[inline(always)]
     pub fn splat(value: &U256) -> Self {
+        match *value {
+            ZERO => Self::splat_native(value),
+            _ => Self::splat_native(value).into_form(),
+        }
+    }
+
+    #[inline(always)]
+    fn splat_native(value: &U256) -> Self {
         let splat = L::Vector::splat;
-        Self(L::from_words([splat(value[0]), splat(value[1]), splat(value[2]), splat(value[3])]))
+        Self(L::unpack([splat(value[0]), splat(value[1]), splat(value[2]), splat(value[3])]))
+    }
+
+    #[inline(always)]
+    fn into_form(self) -> Self {
+        match L::R_SQUARED {
+            Some(r_squared) => self * Self::splat_native(&r_squared),
+            None => self,
+        }
     }
 
     /// `value(lane)` < p, in each lane.
@@ -25,22 +41,21 @@ impl<L: Limbs> Fe<L> {
         for (lane, slot) in lanes.iter_mut().enumerate().take(L::Vector::LANES) {
             *slot = value(lane);
         }
-        Self::transpose(&lanes)
+        Self::load_lanes(&lanes)
     }
 
     #[inline(always)]
-    fn transpose(lanes: &[&U256; MAX_LANES]) -> Self {
+    fn load_lanes(lanes: &[&U256; MAX_LANES]) -> Self {
         L::Vector::enter(
             #[inline(always)]
-            || {
-                Self(L::from_words([
-                    L::Vector::from_fn(|lane| lanes[lane][0]),
-                    L::Vector::from_fn(|lane| lanes[lane][1]),
-                    L::Vector::from_fn(|lane| lanes[lane][2]),
-                    L::Vector::from_fn(|lane| lanes[lane][3]),
-                ]))
-            },
+            || Self::load_native(|lane| lanes[lane]).into_form(),
         )
+    }
+
+    /// The reverse of [`store_native`](Self::store_native), on the same back end.
+    #[inline(always)]
+    pub fn load_native<'a>(value: impl Fn(usize) -> &'a U256) -> Self {
+        Self(L::unpack(L::Vector::transpose(value)))
     }
 
     /// Takes each lane from the same lane of `source(lane)`.
@@ -63,12 +78,28 @@ impl<L: Limbs> Fe<L> {
     pub fn store(&self) -> [U256; MAX_LANES] {
         L::Vector::enter(
             #[inline(always)]
-            || {
-                let [a, b, c, d] = self.0.to_words();
-                let (a, b, c, d) = (a.to_lanes(), b.to_lanes(), c.to_lanes(), d.to_lanes());
-                std::array::from_fn(|lane| [a[lane], b[lane], c[lane], d[lane]])
+            || match L::R_SQUARED {
+                Some(_) => (*self * Self::splat_native(&ONE)).store_native(),
+                None => self.store_native(),
             },
         )
+    }
+
+    /// Like [`store`](Self::store), but in this back end's own form, which loads faster.
+    #[inline(always)]
+    pub fn store_native(&self) -> [U256; MAX_LANES] {
+        L::Vector::untranspose(self.0.pack())
+    }
+
+    /// Equal elements have equal fingerprints, within one back end.
+    #[inline(always)]
+    pub fn fingerprint(&self) -> L::Vector {
+        self.0.pack()[0]
+    }
+
+    #[inline(always)]
+    pub fn loosen(self) -> Fe<L, true> {
+        Fe(self.0)
     }
 
     /// Raises to the power 2^`count`.
@@ -83,6 +114,13 @@ impl<L: Limbs> Fe<L> {
                 self
             },
         )
+    }
+}
+
+impl<L: Limbs<Vector = u64>> Fe<L> {
+    #[inline]
+    pub fn is_zero_vartime(&self) -> bool {
+        self.0.pack() == ZERO
     }
 }
 
@@ -102,10 +140,16 @@ impl<L: Limbs, const LOOSE: bool> Fe<L, LOOSE> {
         )
     }
 
-    /// Equal elements have equal fingerprints, within one back end.
+    /// A product without the call, for short formulas whose latency counts.
     #[inline(always)]
-    pub fn fingerprint(&self) -> L::Vector {
-        self.0.fingerprint()
+    pub fn mul_inline<const OTHER: bool>(self, other: Fe<L, OTHER>) -> Fe<L> {
+        Fe(self.0.mul(&other.0))
+    }
+
+    /// See [`Vector::permute`].
+    #[inline(always)]
+    pub fn permute(&self, order: [usize; 4]) -> Self {
+        Self(self.0.permute(order))
     }
 
     #[inline(always)]
@@ -148,7 +192,7 @@ impl<L: Limbs, const LEFT: bool, const RIGHT: bool> Mul<Fe<L, RIGHT>> for Fe<L, 
     fn mul(self, other: Fe<L, RIGHT>) -> Fe<L> {
         L::Vector::enter(
             #[inline(always)]
-            || Fe(self.0.mul(&other.0)),
+            || self.mul_inline(other),
         )
     }
 }

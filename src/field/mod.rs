@@ -15,6 +15,8 @@ macro_rules! unroll {
 }
 
 mod element;
+pub mod euclid;
+pub mod integer;
 mod invert;
 mod p25519;
 mod p256;
@@ -23,30 +25,17 @@ mod radix;
 mod tests;
 
 pub use element::Fe;
+pub use integer::{ONE, U256, ZERO, from_le_bytes, is_less};
 pub use invert::invert_all_vartime;
 pub use p256::P256;
 pub use p25519::P25519;
 
 use crate::cpu::{Backend, Madd52, Mul32, Task, Vector};
 
-/// An integer as little-endian words.
-pub type U256 = [u64; 4];
-
-pub const ZERO: U256 = [0; 4];
-pub const ONE: U256 = [1, 0, 0, 0];
-
-pub fn from_le_bytes(bytes: &[u8; 32]) -> U256 {
-    bytemuck::cast::<_, U256>(*bytes).map(u64::from_le)
-}
-
-pub fn is_less(a: &U256, b: &U256) -> bool {
-    a.iter().rev().lt(b.iter().rev())
-}
-
 /// A modulus, and its representation on each kind of multiplier.
 pub trait Prime: Sized + 'static {
     const MODULUS: U256;
-    type Portable: Limbs<Prime = Self>;
+    type Portable: Limbs<Prime = Self, Vector = u64>;
     type Mul32<V: Mul32>: Limbs<Prime = Self>;
     type Madd52<V: Madd52>: Limbs<Prime = Self>;
 }
@@ -57,12 +46,13 @@ pub trait Limbs: Copy {
     type Prime: Prime;
     type Vector: Vector;
 
-    /// From an integer below the modulus to a reduced value.
-    fn from_words(words: [Self::Vector; 4]) -> Self;
-    /// From a reduced value to the integer below the modulus.
-    fn to_words(&self) -> [Self::Vector; 4];
-    /// 64 bits that depend only on the element, not on which loose value stands for it.
-    fn fingerprint(&self) -> Self::Vector;
+    /// For a representation in Montgomery form, the square of its factor R.
+    const R_SQUARED: Option<U256>;
+
+    /// From words below the modulus to a reduced value, with no change of form.
+    fn unpack(words: [Self::Vector; 4]) -> Self;
+    /// From a reduced value to words below the modulus, with no change of form.
+    fn pack(&self) -> [Self::Vector; 4];
 
     /// Reduced to loose.
     fn add(&self, other: &Self) -> Self;
@@ -75,6 +65,8 @@ pub trait Limbs: Copy {
     /// Loose to reduced.
     fn square(&self) -> Self;
     fn select(mask: Self::Vector, set: &Self, clear: &Self) -> Self;
+    /// See [`Vector::permute`].
+    fn permute(&self, order: [usize; 4]) -> Self;
 }
 
 /// A slice-sized computation, generic over the representation. `run` must be `#[inline(always)]`.

@@ -96,3 +96,12 @@ pub fn select<V: Vector, const N: usize>(mask: V, set: &[V; N], clear: &[V; N]) 
     }
     chosen
 }
+
+#[inline(always)]
+pub fn permute<V: Vector, const N: usize>(limbs: &[V; N], order: [usize; 4]) -> [V; N] {
+    let mut permuted = *limbs;
+    for limb in &mut permuted {
+        *limb = limb.permute(order);
+    }
+    permuted
+}

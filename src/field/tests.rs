@@ -180,7 +180,7 @@ fn check<L: Raw>() {
         let reloaded = Fe::<L>::load(|lane| &plain[lane]);
         assert_eq!(
             reloaded.fingerprint().to_lanes()[..lanes],
-            c.fingerprint().to_lanes()[..lanes],
+            loose_c.reduce().fingerprint().to_lanes()[..lanes],
             "{name}"
         );
 

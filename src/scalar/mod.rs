@@ -1,23 +1,78 @@
 //! Scalars, recoded for multiplication.
 
 use crate::field::U256;
+use crate::field::integer::{bit_length, sub, word_at};
 
-/// The first `N` digits of `value` in base 2^`width`, lowest first, each within ±2^(`width` − 1).
-/// `value` must be below 2^(`N`·`width` − 1), and `width` at most 15.
-pub fn signed_digits<const N: usize>(value: &U256, width: u32) -> [i16; N] {
+/// The digits of `value` in base 2^`width`, lowest first and without end, each within
+/// ±2^(`width` − 1). n of them cover a value below 2^(n·`width` − 1). `width` is at most 15.
+#[inline]
+pub fn signed_digit_stream(value: U256, width: u32) -> impl Iterator<Item = i16> {
     let mut carry = 0;
-    std::array::from_fn(|position| {
-        let window = bits_at(value, position as u32 * width, width) as i32 + carry;
+    (0..).map(move |position| {
+        let window = bits_at(&value, position * width, width) + carry;
         carry = i32::from(window > 1 << (width - 1));
         (window - (carry << width)) as i16
     })
 }
 
+/// The first `N` of [`signed_digit_stream`].
 #[inline]
-fn bits_at(value: &U256, start: u32, count: u32) -> u64 {
-    let word = |index: u32| u128::from(value.get(index as usize).copied().unwrap_or(0));
-    let pair = word(start / 64) | word(start / 64 + 1) << 64;
-    (pair >> (start % 64)) as u64 & ((1 << count) - 1)
+pub fn signed_digits<const N: usize>(value: &U256, width: u32) -> [i16; N] {
+    let mut digits = signed_digit_stream(*value, width);
+    std::array::from_fn(|_| digits.next().unwrap_or(0))
+}
+
+/// A scalar whose digits are all odd, so that none is zero and every lane adds at every step.
+#[derive(Clone, Copy)]
+pub struct OddDigits {
+    /// Odd: the scalar, or the group's order less the scalar.
+    magnitude: U256,
+    is_negated: bool,
+}
+
+impl OddDigits {
+    /// `value` < `order`, which is odd.
+    pub fn new(value: &U256, order: &U256) -> Self {
+        let is_negated = value[0].is_multiple_of(2);
+        Self { magnitude: if is_negated { sub(order, value).0 } else { *value }, is_negated }
+    }
+
+    /// How many digits there are in base 2^`width`.
+    pub const fn count(width: u32) -> usize {
+        256u32.div_ceil(width) as usize
+    }
+
+    /// A digit, as the index i of its magnitude 2i + 1 < 2^`width`, and whether it is negative.
+    #[inline]
+    pub fn digit(&self, position: usize, width: u32) -> (usize, bool) {
+        // Each digit but the last lends the next one a unit, which makes that one odd.
+        let window = bits_at(&self.magnitude, position as u32 * width + 1, width);
+        let half = 1 << (width - 1);
+        let is_negative = window < half && position + 1 < Self::count(width);
+        (((window ^ -i32::from(is_negative)) & (half - 1)) as usize, is_negative ^ self.is_negated)
+    }
+}
+
+/// The width-`width` non-adjacent form: each position with its odd digit, below 2^(`width` − 1).
+pub fn sparse_digits(value: &U256, width: u32) -> impl Iterator<Item = (u32, i32)> + use<> {
+    let (value, end, mut position, mut carry) = (*value, bit_length(value), 0, 0);
+    std::iter::from_fn(move || {
+        while position <= end {
+            let window = bits_at(&value, position, width) + carry;
+            if window % 2 == 1 {
+                carry = i32::from(window > 1 << (width - 1));
+                position += width;
+                return Some((position - width, window - (carry << width)));
+            }
+            position += window.trailing_zeros().min(width);
+        }
+        None
+    })
+}
+
+#[inline]
+fn bits_at(value: &U256, start: u32, count: u32) -> i32 {
+    (word_at(value, start) & ((1 << count) - 1)) as i32
 }
 
 #[cfg(test)]
@@ -29,15 +84,23 @@ mod tests {
     use crate::testing::{big, config, edgy_words};
 
     proptest! {
-        #![proptest_config(config(256))]
+        #![proptest_config(config(512))]
 
         #[test]
-        fn digits_are_small_and_sum_to_the_value(mut value in edgy_words(), width in 4..=15u32) {
-            value[3] >>= 1;
-            let digits: [i16; 64] = signed_digits(&value, width);
-            let sum = digits.iter().rev().fold(BigInt::ZERO, |sum, &digit| (sum << width) + digit);
-            prop_assert_eq!(sum, BigInt::from(big(&value)));
+        fn each_recoding_sums_to_the_value(value in edgy_words(), width in 4..=15u32) {
+            let expected = BigInt::from(big(&value));
+            let digits: [i16; 65] = signed_digits(&value, width);
+            prop_assert_eq!(&digits.iter().rev().fold(BigInt::ZERO, |sum, &digit| (sum << width) + digit), &expected);
             prop_assert!(digits.iter().all(|digit| digit.unsigned_abs() <= 1 << (width - 1)));
+
+            prop_assert_eq!(&sparse_digits(&value, width).map(|(at, digit)| BigInt::from(digit) << at).sum::<BigInt>(), &expected);
+            prop_assert!(sparse_digits(&value, width).all(|(_, digit)| digit % 2 != 0 && digit.abs() < 1 << (width - 1)));
+
+            let (order, odd) = (BigInt::from(big(&[u64::MAX; 4])), OddDigits::new(&value, &[u64::MAX; 4]));
+            let sum = (0..OddDigits::count(width)).rev().map(|at| odd.digit(at, width)).fold(BigInt::ZERO, |sum, (index, is_negative)| {
+                (sum << width) + (2 * index as i64 + 1) * if is_negative { -1 } else { 1 }
+            });
+            prop_assert_eq!((sum - expected) % order, BigInt::ZERO);
         }
     }
 }

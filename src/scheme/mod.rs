@@ -7,9 +7,69 @@
 pub mod ecdsa;
 pub mod ed25519;
 #[cfg(test)]
-mod tests;
+pub mod tests;
 
+use crate::cpu::Backend;
+use crate::curve::{Comb, Curve, Point};
+use crate::field::U256;
 use crate::search::OutOfMemory;
+
+/// A claim, with the combs of the base point and of its key if they are at hand.
+pub struct Keyed<'a, C> {
+    pub claim: &'a C,
+    pub combs: Option<[&'a Comb; 2]>,
+}
+
+/// The ways to check full signatures. They differ in speed only.
+pub trait Scheme: Sized + Sync {
+    type Curve: Curve;
+
+    /// Equal for equal keys only.
+    fn key_id(&self) -> [u8; 33];
+    /// The points to build combs for. An unusable key has none.
+    fn key_point_vartime(&self) -> Option<Point>;
+    fn base_point() -> Point;
+
+    /// Checks each claim on its own, one in each lane, with its combs if it has them.
+    fn verify_each_vartime(backend: Backend, claims: &[Keyed<Self>]) -> Vec<Outcome>;
+
+    fn can_join_a_batch(&self) -> bool;
+    /// Checks one sum of the claims' equations, each times a weight that no signer could foresee.
+    /// If it holds, gives the outcome of each claim that is in it or is plainly bad.
+    fn verify_batch_vartime(
+        backend: Backend,
+        claims: &[&Self],
+        weights: &[u128],
+    ) -> Option<Vec<Option<Outcome>>>;
+}
+
+/// Runs `work` on the places that have no result yet and that `input` gives something for, and
+/// records what it decides.
+pub fn fill_where<I, R>(
+    results: &mut [Option<R>],
+    input: impl Fn(usize) -> Option<I>,
+    work: impl FnOnce(&[I]) -> Vec<Option<R>>,
+) {
+    let open = (0..results.len()).filter(|&place| results[place].is_none());
+    let (places, inputs): (Vec<usize>, Vec<I>) =
+        open.filter_map(|place| Some((place, input(place)?))).unzip();
+    if !inputs.is_empty() {
+        places.into_iter().zip(work(&inputs)).for_each(|(place, result)| results[place] = result);
+    }
+}
+
+/// What no step has decided is invalid.
+pub fn settled<T>(results: Vec<Option<Result<T, Rejection>>>) -> Vec<Result<T, Rejection>> {
+    results.into_iter().map(|result| result.unwrap_or(Err(Rejection::Invalid))).collect()
+}
+
+fn verdict(is_valid: bool, signature: &[u8; 64]) -> Outcome {
+    if is_valid { Ok(*signature) } else { Err(Rejection::Invalid) }
+}
+
+fn weight_words(weight: u128) -> U256 {
+    [weight as u64, (weight >> 64) as u64, 0, 0]
+}
 
 /// The standard 64 bytes of a valid signature, or why there are none.
 pub type Outcome = Result<[u8; 64], Rejection>;

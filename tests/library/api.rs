@@ -133,7 +133,39 @@ fn der_keeps_leading_zeros_and_high_bits() {
         kind(Signature::from_bytes(P256, &[&der[..], &[0]].concat())),
         Some(ErrorKind::Malformed)
     );
-    assert_eq!(Signature::from_bytes(P256, &[&raw[..], &[1]].concat()).unwrap(), signature);
+    let hinted = Signature::from_bytes(P256, &[&raw[..], &[1]].concat()).unwrap();
+    assert_eq!(
+        (hinted.to_der().unwrap(), hinted.hint(), hinted.as_bytes().len()),
+        (der, Some(1), 65)
+    );
+    assert_eq!(hinted.truncate(0).unwrap(), signature);
+}
+
+#[test]
+fn the_signer_and_the_verifier_give_the_same_hint() {
+    let (private, mut hints) = (key(P256, 0), Vec::new());
+    for text in [b"a", b"b", b"c", b"d", b"e", b"f"] {
+        let (message, public) = (Message::new(text), private.public_key());
+        let (plain, hinted) =
+            (private.sign(&message).unwrap(), private.sign_with_hint(&message).unwrap());
+        assert_eq!((plain.hint(), &hinted.as_bytes()[..64]), (None, plain.as_bytes()));
+        assert_eq!(Verifier::new().verify_one(&public, &message, &hinted).unwrap(), plain);
+        let mut verifier = Verifier::new().with_hints();
+        assert_eq!(verifier.verify_one(&public, &message, &plain).unwrap(), hinted);
+        // Negating s negates R, so the hint flips with it.
+        let expanded =
+            verifier.verify_one(&public, &message, &hinted.truncate(16).unwrap()).unwrap();
+        assert_eq!(
+            expanded.hint() == hinted.hint(),
+            expanded.as_bytes()[..64] == *plain.as_bytes()
+        );
+        hints.push(hinted.hint().unwrap());
+    }
+    assert!(hints.contains(&0) && hints.contains(&1));
+    assert_eq!(
+        kind(key(Ed25519, 0).sign_with_hint(&Message::new(b""))),
+        Some(ErrorKind::Unsupported)
+    );
 }
 
 #[test]

@@ -36,6 +36,10 @@ impl Encoding {
             .then_some(Self { y, x_is_odd })
     }
 
+    pub(super) fn names(&self, x: &U256, y: &U256) -> bool {
+        self.y == *y && self.x_is_odd == (x[0] % 2 == 1)
+    }
+
     pub fn is_on_curve_vartime(&self) -> bool {
         decode_vartime::<Portable>(&[self; MAX_LANES]).1[0]
     }

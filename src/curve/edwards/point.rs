@@ -4,7 +4,7 @@ use super::Field;
 use crate::cpu::{MAX_LANES, Vector};
 use crate::field::{Fe, ONE, U256, ZERO};
 
-const TWO_D: U256 =
+pub const TWO_D: U256 =
     [0xebd6_9b94_26b2_f159, 0x00e0_149a_8283_b156, 0x198e_80f2_eef3_d130, 0x2406_d9dc_56df_fce7];
 
 /// One point in extended coordinates, as it is kept between kernels.
@@ -17,7 +17,7 @@ pub struct Stored {
 }
 
 impl Stored {
-    pub(super) const BASE: Self = Self {
+    pub const BASE: Self = Self {
         x: [
             0xc956_2d60_8f25_d51a,
             0x692c_c760_9525_a7b2,

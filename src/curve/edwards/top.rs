@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::comb::Comb;
 use super::point::{Extended, Stored};
+use super::windows::Windows;
 use super::{Portable, to_affine_vartime};
 use crate::cpu::{Backend, Vector};
 use crate::curve::{Point, in_lane};
@@ -16,7 +16,7 @@ const ROWS: usize = 16;
 static UNIT: LazyLock<Extended<Portable>> =
     LazyLock::new(|| Extended::load(|_| &Stored::BASE).double().double_times(192 + 3 - 1).extend());
 
-static COMB: LazyLock<Comb> = LazyLock::new(|| Comb::new(&UNIT, WINDOW, ROWS));
+static WINDOWS: LazyLock<Windows> = LazyLock::new(|| Windows::new(&UNIT, WINDOW, ROWS));
 
 static POWERS: LazyLock<Vec<Point>> = LazyLock::new(|| {
     let doublings = std::iter::successors(Some(*UNIT), |point| Some(point.double().extend()));
@@ -49,8 +49,9 @@ impl Kernel for TopMultiples<'_> {
             let mut rest = Extended::<L>::load(|lane| in_lane(chunk, lane).0);
             for row in 0..ROWS {
                 if digits.iter().any(|digits| digits[row] != 0) {
-                    rest =
-                        COMB.add_vartime(&rest, row, |lane| -in_lane(&digits, lane)[row]).extend();
+                    rest = WINDOWS
+                        .add_vartime(&rest, row, |lane| -in_lane(&digits, lane)[row])
+                        .extend();
                 }
             }
             verdicts.extend(rest.store()[..chunk.len()].iter().map(Stored::is_identity));

@@ -8,12 +8,13 @@ use crate::cpu::{Backend, Vector};
 use crate::curve::{Curve, Point, in_lane};
 use crate::field::{Fe, Kernel, Limbs, ONE, P25519, U256, dispatch, invert_all_vartime};
 
-const X_SHIFT: U256 =
+pub(super) const X_SHIFT: U256 =
     [0xaaaa_aaaa_aaad_2451, 0xaaaa_aaaa_aaaa_aaaa, 0xaaaa_aaaa_aaaa_aaaa, 0x2aaa_aaaa_aaaa_aaaa];
-const Y_SCALE: U256 =
+pub(super) const Y_SCALE: U256 =
     [0xcc6e_04aa_ff45_7e06, 0xc5a1_d3d1_4b7d_1a82, 0xd27b_08dc_03fc_4f7e, 0x0f26_edf4_60a0_06bb];
 
 impl Curve for P25519 {
+    const ORDER: U256 = [0x5812_631a_5cf5_d3ed, 0x14de_f9de_a2f7_9cd6, 0, 1 << 60];
     /// 1 − 486662²/3.
     const A: U256 = [
         0xaaaa_aa98_4914_a144,

@@ -68,14 +68,15 @@ impl<M: Multiplier<N>, const N: usize> Residue<M, N> {
 impl<M: Multiplier<N>, const N: usize> Limbs for Residue<M, N> {
     type Prime = P25519;
     type Vector = M::Vector;
+    const R_SQUARED: Option<U256> = None;
 
     #[inline(always)]
-    fn from_words(words: [M::Vector; 4]) -> Self {
+    fn unpack(words: [M::Vector; 4]) -> Self {
         Self(Self::RADIX.split(words))
     }
 
     #[inline(always)]
-    fn to_words(&self) -> [M::Vector; 4] {
+    fn pack(&self) -> [M::Vector; 4] {
         // The value is below 2p, and it is at least p just when adding 19 reaches bit 255.
         let (nineteen, top_width) = (M::Vector::splat(19), width::<N>(N - 1));
         let mut limbs = self.0;
@@ -85,11 +86,6 @@ impl<M: Multiplier<N>, const N: usize> Limbs for Residue<M, N> {
         limbs = Self::RADIX.carry(limbs);
         limbs[N - 1] = limbs[N - 1].low_bits(top_width);
         Self::RADIX.join(&limbs)
-    }
-
-    #[inline(always)]
-    fn fingerprint(&self) -> M::Vector {
-        self.reduce().to_words()[0]
     }
 
     #[inline(always)]
@@ -122,6 +118,11 @@ impl<M: Multiplier<N>, const N: usize> Limbs for Residue<M, N> {
     #[inline(always)]
     fn select(mask: M::Vector, set: &Self, clear: &Self) -> Self {
         Self(radix::select(mask, &set.0, &clear.0))
+    }
+
+    #[inline(always)]
+    fn permute(&self, order: [usize; 4]) -> Self {
+        Self(radix::permute(&self.0, order))
     }
 }
 

@@ -8,7 +8,7 @@ mod mul32;
 mod portable;
 
 use super::radix::{self, Radix};
-use super::{Limbs, ONE, Prime, U256};
+use super::{Fe, Limbs, Prime, U256};
 use crate::cpu::{Madd52, Mul32, Vector};
 
 pub struct P256;
@@ -61,30 +61,21 @@ impl<M: Multiplier<N>, const N: usize> Residue<M, N> {
         let less = Self::RADIX.carry(radix::add(&self.0, &radix::sub(&Self::bias(0), &multiple)));
         Self(radix::select(less[N - 1].shr(63).to_mask(), &self.0, &less))
     }
-
-    #[inline(always)]
-    fn mul_out_of_line(&self, constant: &U256) -> Self {
-        (super::Fe::<_, false>(*self) * super::Fe::<_, false>(Self(Self::RADIX.splat(constant)))).0
-    }
 }
 
 impl<M: Multiplier<N>, const N: usize> Limbs for Residue<M, N> {
     type Prime = P256;
     type Vector = M::Vector;
+    const R_SQUARED: Option<U256> = Some(M::R_SQUARED);
 
     #[inline(always)]
-    fn from_words(words: [M::Vector; 4]) -> Self {
-        Self(Self::RADIX.split(words)).mul_out_of_line(&M::R_SQUARED)
+    fn unpack(words: [M::Vector; 4]) -> Self {
+        Self(Self::RADIX.split(words))
     }
 
     #[inline(always)]
-    fn to_words(&self) -> [M::Vector; 4] {
-        Self::RADIX.join(&self.mul_out_of_line(&ONE).take_off(1).0)
-    }
-
-    #[inline(always)]
-    fn fingerprint(&self) -> M::Vector {
-        Self::RADIX.join(&self.reduce().take_off(1).0)[0]
+    fn pack(&self) -> [M::Vector; 4] {
+        Self::RADIX.join(&self.take_off(1).0)
     }
 
     #[inline(always)]
@@ -115,5 +106,22 @@ impl<M: Multiplier<N>, const N: usize> Limbs for Residue<M, N> {
     #[inline(always)]
     fn select(mask: M::Vector, set: &Self, clear: &Self) -> Self {
         Self(radix::select(mask, &set.0, &clear.0))
+    }
+
+    #[inline(always)]
+    fn permute(&self, order: [usize; 4]) -> Self {
+        Self(radix::permute(&self.0, order))
+    }
+}
+
+impl<L: Limbs<Prime = P256>> Fe<L> {
+    /// Raises to (p + 1)/4, which gives a square root if there is one. 253 S + 7 M.
+    #[inline(always)]
+    pub fn square_root_candidate(self) -> Self {
+        let mut ones = self;
+        for count in [1, 2, 4, 8, 16] {
+            ones = ones.square_times(count) * ones;
+        }
+        ((ones.square_times(32) * self).square_times(96) * self).square_times(94)
     }
 }

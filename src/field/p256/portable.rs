@@ -2,37 +2,17 @@
 
 use super::P256;
 use crate::cpu::Vector;
-use crate::field::{Limbs, ONE, Prime, U256, radix};
+use crate::field::{Limbs, Prime, U256, integer, radix};
 
 /// Always below p, so reduced and loose values are the same.
 #[derive(Clone, Copy)]
 pub struct Saturated(pub(in crate::field) U256);
 
-const R_SQUARED: U256 = [3, 0xffff_fffb_ffff_ffff, 0xffff_ffff_ffff_fffe, 0x4_ffff_fffd];
-
-#[inline(always)]
-fn add_words(a: &U256, b: &U256) -> (U256, bool) {
-    let (mut sum, mut carry) = ([0; 4], false);
-    for i in 0..4 {
-        (sum[i], carry) = a[i].carrying_add(b[i], carry);
-    }
-    (sum, carry)
-}
-
-#[inline(always)]
-fn sub_words(a: &U256, b: &U256) -> (U256, bool) {
-    let (mut difference, mut borrow) = ([0; 4], false);
-    for i in 0..4 {
-        (difference[i], borrow) = a[i].borrowing_sub(b[i], borrow);
-    }
-    (difference, borrow)
-}
-
 /// Adds p where a subtraction went negative. No branch, as it could not be predicted.
 #[inline(always)]
 fn restore(words: U256, negative: bool) -> Saturated {
     let mask = u64::from(negative).to_mask();
-    Saturated(add_words(&words, &P256::MODULUS.map(|word| word & mask)).0)
+    Saturated(integer::add(&words, &P256::MODULUS.map(|word| word & mask)).0)
 }
 
 /// Divides a product below p·R by R.
@@ -43,7 +23,7 @@ fn divide_by_r([a, b, c, d, high @ ..]: [u64; 8]) -> Saturated {
         // (p + 1)/2^64 is 2^32 in its first word and p's top word in its third. The sum stays ≤ p.
         let [m, b, c, d] = low;
         let (third, fourth) = m.carrying_mul(P256::MODULUS[3], 0);
-        low = add_words(&[b, c, d, 0], &[m << 32, m >> 32, third, fourth]).0;
+        low = integer::add(&[b, c, d, 0], &[m << 32, m >> 32, third, fourth]).0;
     }
     Saturated(high).add(&Saturated(low))
 }
@@ -51,30 +31,29 @@ fn divide_by_r([a, b, c, d, high @ ..]: [u64; 8]) -> Saturated {
 impl Limbs for Saturated {
     type Prime = P256;
     type Vector = u64;
+    const R_SQUARED: Option<U256> =
+        Some([3, 0xffff_fffb_ffff_ffff, 0xffff_ffff_ffff_fffe, 0x4_ffff_fffd]);
 
-    fn from_words(words: U256) -> Self {
-        Self(words).mul(&Self(R_SQUARED))
-    }
-
-    fn to_words(&self) -> U256 {
-        self.mul(&Self(ONE)).0
+    #[inline(always)]
+    fn unpack(words: U256) -> Self {
+        Self(words)
     }
 
     #[inline(always)]
-    fn fingerprint(&self) -> u64 {
-        self.0[0]
+    fn pack(&self) -> U256 {
+        self.0
     }
 
     #[inline(always)]
     fn add(&self, other: &Self) -> Self {
-        let (sum, carry) = add_words(&self.0, &other.0);
-        let (less, borrow) = sub_words(&sum, &P256::MODULUS);
+        let (sum, carry) = integer::add(&self.0, &other.0);
+        let (less, borrow) = integer::sub(&sum, &P256::MODULUS);
         restore(less, borrow & !carry)
     }
 
     #[inline(always)]
     fn sub(&self, other: &Self) -> Self {
-        let (difference, borrow) = sub_words(&self.0, &other.0);
+        let (difference, borrow) = integer::sub(&self.0, &other.0);
         restore(difference, borrow)
     }
 
@@ -106,5 +85,10 @@ impl Limbs for Saturated {
     #[inline(always)]
     fn select(mask: u64, set: &Self, clear: &Self) -> Self {
         Self(radix::select(mask, &set.0, &clear.0))
+    }
+
+    #[inline(always)]
+    fn permute(&self, order: [usize; 4]) -> Self {
+        Self(radix::permute(&self.0, order))
     }
 }

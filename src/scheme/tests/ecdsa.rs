@@ -1,13 +1,13 @@
-use p256::ecdsa::VerifyingKey;
 use p256::elliptic_curve::ff::{Field, PrimeField};
 use p256::elliptic_curve::ops::Reduce;
 use p256::elliptic_curve::point::{AffineCoordinates, DecompressPoint};
 use p256::{AffinePoint, FieldBytes, ProjectivePoint, Scalar};
 
-use super::hidden_edges;
+use super::{hidden_edges, on_every_path, plain, with_combs};
 use crate::cpu::{Backend, Workers};
+use crate::curve::nistp256;
 use crate::scheme::ecdsa::{Claim, prepare};
-use crate::scheme::{Outcome, Rejection, clear_top_bits};
+use crate::scheme::{Keyed, Outcome, Rejection, Scheme, clear_top_bits};
 use crate::search::plan;
 use crate::testing::Seeded;
 
@@ -23,15 +23,37 @@ fn claim_for(commitment: AffinePoint, s: Scalar, digest: [u8; 32]) -> Claim {
     let key = (ProjectivePoint::from(commitment) * s - ProjectivePoint::GENERATOR * message)
         * r.invert().unwrap();
     let signature = bytemuck::cast::<[[u8; 32]; 2], _>([r.to_repr().into(), s.to_repr().into()]);
-    Claim {
-        key: VerifyingKey::from_affine(key.into()).unwrap(),
-        signature,
-        removed_bits: 0,
-        digest,
-    }
+    let hint =
+        Some(commitment.y_is_odd().unwrap_u8() + 2 * u8::from(r.to_repr() != commitment.x()));
+    Claim { key: nistp256::from_crate(&key.into()), signature, removed_bits: 0, hint, digest }
 }
 
-fn claim(random: &mut Seeded, s: Scalar, is_y_odd: bool) -> Claim {
+/// Checks a full signature on every path, with its hint and with others.
+fn verify(claim: &Claim) -> Outcome {
+    let outcome = on_every_path(Backend::fastest(), &vec![claim.clone(); 3])[0];
+    let others: Vec<_> = [None, Some(0), Some(1), Some(2), Some(3), Some(4), Some(255)]
+        .map(|hint| Claim { hint, ..*claim })
+        .into();
+    for backend in Backend::all() {
+        assert_eq!(Claim::verify_each_vartime(backend, &plain(&others)), [outcome; 7]);
+        assert_eq!(
+            with_combs(backend, &others[..1], |keyed| Claim::verify_each_vartime(backend, keyed)),
+            [outcome]
+        );
+    }
+    for other in &others {
+        assert_eq!(
+            Claim::verify_each_vartime(Backend::Portable, &[Keyed { claim: other, combs: None }]),
+            [outcome]
+        );
+        let batch = Claim::verify_batch_vartime(Backend::Portable, &[other], &[3]);
+        assert!(batch.and_then(|outcomes| outcomes[0]).is_none_or(|batch| batch == outcome));
+    }
+    assert_eq!(claim.hint_vartime(), claim.hint.filter(|_| outcome.is_ok()));
+    outcome
+}
+
+pub fn claim(random: &mut Seeded, s: Scalar, is_y_odd: bool) -> Claim {
     let x = (ProjectivePoint::GENERATOR * random.p256_scalar()).to_affine().x();
     claim_for(AffinePoint::decompress(&x, u8::from(is_y_odd).into()).unwrap(), s, random.bytes())
 }
@@ -102,7 +124,7 @@ fn only_s_between_zero_and_two_to_the_255_is_recovered() {
             let claim = claim(random, s, is_y_odd);
             let expected = if is_valid { Ok(claim.signature) } else { Err(Rejection::Invalid) };
             assert_eq!(expand(Backend::fastest(), &claim, 16), expected, "{s:?}");
-            assert_eq!(claim.verify_vartime().is_ok(), s != Scalar::ZERO);
+            assert_eq!(verify(&claim).is_ok(), s != Scalar::ZERO);
         }
     }
 }
@@ -143,7 +165,7 @@ fn r_below_p_minus_the_order_has_no_short_form() {
         (point_from(1, 1), false),
     ] {
         let claim = claim_for(point, power_of_two(250), [3; 32]);
-        assert_eq!(claim.verify_vartime(), Ok(claim.signature));
+        assert_eq!(verify(&claim), Ok(claim.signature));
         assert_eq!(prepare(&claim.signature).is_some(), has_short_form);
         assert_eq!(expand(Backend::fastest(), &claim, 16).is_ok(), has_short_form);
     }
@@ -159,10 +181,10 @@ fn an_x_at_or_over_the_order_is_not_taken_for_r() {
     let point =
         (2..).find_map(|step| AffinePoint::decompress(&x(step), 0.into()).into_option()).unwrap();
     let mut claim = claim_for(point, power_of_two(250), [3; 32]);
-    assert_eq!(claim.verify_vartime(), Ok(claim.signature));
+    assert_eq!(verify(&claim), Ok(claim.signature));
     assert_eq!(expand(Backend::fastest(), &claim, 16), Err(Rejection::Invalid));
     claim.signature[..32].copy_from_slice(&point.x());
-    assert_eq!(claim.verify_vartime(), Err(Rejection::Invalid));
+    assert_eq!(verify(&claim), Err(Rejection::Invalid));
     assert_eq!(expand(Backend::fastest(), &claim, 16), Err(Rejection::Invalid));
 }
 
@@ -170,4 +192,76 @@ fn an_x_at_or_over_the_order_is_not_taken_for_r() {
 fn a_digest_over_the_order_is_reduced() {
     let claim = claim_for(AffinePoint::GENERATOR, power_of_two(250), [0xff; 32]);
     assert_eq!(expand(Backend::fastest(), &claim, 16), Ok(claim.signature));
+}
+
+#[test]
+fn a_hint_whose_x_wraps_round_p_is_unusable() {
+    // r + ℓ = x + p, so the hint 2 or 3 would name this point if it were reduced.
+    let point = point_from(1, 1);
+    let (x, s, digest) = (Scalar::reduce(&point.x()), power_of_two(250), [3; 32]);
+    let r = x + Scalar::from(0x4319_0553_58e8_617b_0c46_353d_039c_daae_u128);
+    let key = (ProjectivePoint::from(point) * s
+        - ProjectivePoint::GENERATOR * Scalar::reduce(&FieldBytes::from(digest)))
+        * r.invert().unwrap();
+    let signature = bytemuck::cast::<[[u8; 32]; 2], _>([r.to_repr().into(), s.to_repr().into()]);
+    let claim = Claim {
+        key: nistp256::from_crate(&key.into()),
+        signature,
+        removed_bits: 0,
+        hint: Some(2),
+        digest,
+    };
+    assert_eq!(verify(&claim), Err(Rejection::Invalid));
+}
+
+#[test]
+fn small_scalars_and_keys_that_collide_with_the_generator() {
+    let small = [
+        Scalar::ZERO,
+        Scalar::ONE,
+        -Scalar::ONE,
+        Scalar::from(2u64),
+        -Scalar::from(2u64),
+        power_of_two(128),
+        power_of_two(127).invert().unwrap(),
+    ];
+    let (mut claims, mut expected) = (Vec::new(), Vec::new());
+    for secret in [Scalar::ONE, -Scalar::ONE] {
+        for (of_generator, of_key) in
+            small.into_iter().flat_map(|a| small[1..].iter().map(move |&b| (a, b)))
+        {
+            // Where R is the identity, any r will do, and the signature is invalid.
+            let nonce = of_generator + of_key * secret;
+            let point = (ProjectivePoint::GENERATOR
+                * if nonce == Scalar::ZERO { Scalar::ONE } else { nonce })
+            .to_affine();
+            let r = Scalar::reduce(&point.x());
+            let s = r * of_key.invert().unwrap();
+            let signature =
+                bytemuck::cast::<[[u8; 32]; 2], _>([r.to_repr().into(), s.to_repr().into()]);
+            let key = nistp256::from_crate(&(ProjectivePoint::GENERATOR * secret).into());
+            claims.push(Claim {
+                key,
+                signature,
+                removed_bits: 0,
+                hint: Some(point.y_is_odd().unwrap_u8()),
+                digest: (of_generator * s).to_repr().into(),
+            });
+            expected.push(if nonce == Scalar::ZERO {
+                Err(Rejection::Invalid)
+            } else {
+                Ok(signature)
+            });
+        }
+    }
+    let valid: Vec<Claim> = claims
+        .iter()
+        .zip(&expected)
+        .filter(|(_, outcome)| outcome.is_ok())
+        .map(|(claim, _)| claim.clone())
+        .collect();
+    for backend in Backend::all() {
+        assert_eq!(on_every_path(backend, &claims), expected, "{backend:?}");
+        assert!(on_every_path(backend, &valid).iter().all(Result::is_ok));
+    }
 }

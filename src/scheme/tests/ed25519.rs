@@ -6,11 +6,11 @@ use curve25519_dalek::{EdwardsPoint, Scalar};
 use ed25519_dalek::SigningKey;
 use num_bigint::BigUint;
 
-use super::hidden_edges;
+use super::{hidden_edges, on_every_path, plain, with_combs};
 use crate::cpu::{Backend, Workers};
 use crate::hash::Source;
-use crate::scheme::ed25519::{Claim, Recovery, sign, verify_vartime};
-use crate::scheme::{Outcome, Rejection, clear_top_bits};
+use crate::scheme::ed25519::{Claim, Recovery, sign};
+use crate::scheme::{Outcome, Rejection, Scheme, clear_top_bits};
 use crate::testing::Seeded;
 
 fn order() -> BigUint {
@@ -42,12 +42,18 @@ fn judge(backend: Backend, claims: &[Claim], bits: u32, level: u32) -> Vec<Outco
         short
     };
     let (short, workers) = (claims.iter().map(cut).collect::<Vec<_>>(), Workers::new(2));
-    match bits {
-        0 => verify_vartime(backend, &short.iter().collect::<Vec<_>>()),
-        _ => Recovery::new(backend, &workers, level)
-            .unwrap()
-            .expand_vartime(&workers, &short.iter().collect::<Vec<_>>()),
+    if bits == 0 {
+        return on_every_path(backend, &short);
     }
+    let recovery = Recovery::new(backend, &workers, level).unwrap();
+    let outcomes = recovery.expand_vartime(&workers, &plain(&short));
+    if bits <= 24 {
+        assert_eq!(
+            with_combs(backend, &short, |keyed| recovery.expand_vartime(&workers, keyed)),
+            outcomes
+        );
+    }
+    outcomes
 }
 
 fn accepted(claims: &[Claim]) -> Vec<Outcome> {
@@ -178,6 +184,64 @@ fn small_order_and_non_canonical_points_are_refused_beside_valid_ones() {
         Backend::all().into_iter().flat_map(|backend| [(backend, 0), (backend, 16)])
     {
         assert_eq!(judge(backend, &claims, bits, 8), expected, "{backend:?}, t = {bits}");
+    }
+}
+
+#[test]
+fn extreme_challenges_and_keys_that_collide_with_the_base_point() {
+    let power = |exponent: u32| (0..exponent).fold(Scalar::ONE, |power, _| power + power);
+    let scalars = [
+        Scalar::ZERO,
+        Scalar::ONE,
+        -Scalar::ONE,
+        Scalar::from(8u8),
+        power(127),
+        power(127) - Scalar::ONE,
+        power(126).invert(),
+        power(252),
+    ];
+    let (mut claims, mut expected) = (Vec::new(), Vec::new());
+    for (secret, challenge, s) in [Scalar::ONE, -Scalar::ONE].into_iter().flat_map(|a| {
+        scalars.into_iter().flat_map(move |k| [Scalar::ZERO, Scalar::ONE, k, -k].map(|s| (a, k, s)))
+    }) {
+        for error in [Scalar::ZERO, Scalar::ONE] {
+            let nonce = s - challenge * secret + error;
+            let signature =
+                bytemuck::cast([EdwardsPoint::mul_base(&nonce).compress().0, s.to_bytes()]);
+            claims.push(Claim {
+                key: EdwardsPoint::mul_base(&secret).compress().0,
+                signature,
+                removed_bits: 0,
+                challenge,
+            });
+            expected.push(if error == Scalar::ZERO && nonce != Scalar::ZERO {
+                Ok(signature)
+            } else {
+                Err(Rejection::Invalid)
+            });
+        }
+    }
+    for backend in Backend::all() {
+        assert_eq!(on_every_path(backend, &claims), expected, "{backend:?}");
+    }
+}
+
+/// Two invalid claims whose errors cancel in an unweighted sum.
+pub fn cancelling_pair(random: &mut Seeded) -> [Claim; 2] {
+    let s = order() / 3u8;
+    [(&s + 1u8, &s), (&s - 1u8, &s)].map(|(sent, right)| {
+        let mut claim = claim(random, right, [0, 0]);
+        claim.signature[32..].copy_from_slice(&sent.to_bytes_le());
+        claim
+    })
+}
+
+#[test]
+fn only_the_weights_keep_errors_from_cancelling() {
+    let [first, second] = cancelling_pair(&mut Seeded(0));
+    for backend in Backend::all() {
+        assert!(Claim::verify_batch_vartime(backend, &[&first, &second], &[5, 5]).is_some());
+        assert!(Claim::verify_batch_vartime(backend, &[&first, &second], &[5, 6]).is_none());
     }
 }
 

@@ -1,0 +1,226 @@
+//! Tables that replace all the doublings of a multiplication, on any [`Curve`].
+//!
+//! A multiple is the sum of one entry from each row. Many such sums advance together, a row at a
+//! time and one in each lane, so each addition is an affine one with a shared inversion.
+
+use std::marker::PhantomData;
+
+use super::affine::finish_sum;
+use super::jacobian::{Affine, Jacobian};
+use super::{Curve, Group, Point, in_lane};
+use crate::cpu::{MAX_LANES, Vector, prefetch};
+use crate::field::{Fe, Kernel, Limbs, ONE, U256, ZERO, dispatch};
+use crate::scalar::OddDigits;
+
+/// Coordinates as one back end keeps them, in one cache line.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Entry([U256; 2]);
+
+/// Row r holds the odd multiples of 2^(r·width)·P below 2^width. It serves only the back end that
+/// built it.
+pub struct Comb {
+    entries: Vec<Entry>,
+    width: u32,
+}
+
+/// A comb, and the scalar for its point, below the group's order.
+pub type Term<'a> = (&'a Comb, U256);
+
+impl Comb {
+    pub fn bytes(width: u32) -> u64 {
+        ((OddDigits::count(width) * size_of::<Entry>()) as u64) << (width - 1)
+    }
+
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+}
+
+impl<C: Curve> Group<C> {
+    /// `point` must have a large order.
+    pub fn comb_vartime(&self, point: &Point, width: u32) -> Comb {
+        let rows = OddDigits::count(width);
+        let units = std::iter::successors(Some(Jacobian::<C::Portable>::of(point)), |unit| {
+            Some(unit.double_times(width))
+        });
+        // Entry i of row r is at i·rows + r, so each round doubles the length of all rows.
+        let mut points = Jacobian::to_points_vartime(&units.take(rows).collect::<Vec<_>>());
+        points.reserve_exact((rows << (width - 1)) - rows);
+        let mut steps = points.clone();
+        for _ in 1..width {
+            steps =
+                self.add_pairs_vartime(&steps.iter().map(|step| [step, step]).collect::<Vec<_>>());
+            let pairs: Vec<_> = points
+                .iter()
+                .zip(steps.iter().cycle())
+                .map(|(point, step)| [point, step])
+                .collect();
+            let more = self.add_pairs_vartime(&pairs);
+            points.extend(more);
+        }
+        Comb { entries: dispatch(self.backend, Convert::<C>(&points, PhantomData)), width }
+    }
+
+    /// The sum of each item's terms. It is `None` where two summands meet with the same x, which
+    /// includes every sum that is the identity; otherwise that takes a crafted scalar.
+    pub fn comb_sums_vartime<const N: usize>(&self, items: &[[Term; N]]) -> Vec<Option<Point>> {
+        let shape = |&place: &usize| items[place].map(|(comb, _)| comb.width);
+        let mut order: Vec<usize> = (0..items.len()).collect();
+        order.sort_by_key(shape);
+        let mut sums = vec![None; items.len()];
+        for alike in order.chunk_by(|a, b| shape(a) == shape(b)) {
+            let recode = |&place: &usize| {
+                items[place].map(|(comb, scalar)| (comb, OddDigits::new(&scalar, &C::ORDER)))
+            };
+            let terms: Vec<_> = alike.iter().flat_map(recode).collect();
+            let found = dispatch(
+                self.backend,
+                Sums::<C> { terms: &terms, terms_per_item: N, curve: PhantomData },
+            );
+            alike.iter().zip(found).for_each(|(&place, sum)| sums[place] = sum);
+        }
+        sums
+    }
+}
+
+struct Convert<'a, C>(&'a [Point], PhantomData<C>);
+
+impl<C: Curve> Kernel for Convert<'_, C> {
+    type Prime = C;
+    type Output = Vec<Entry>;
+
+    #[inline(always)]
+    fn run<L: Limbs<Prime = C>>(self) -> Vec<Entry> {
+        let mut entries = Vec::with_capacity(self.0.len());
+        for chunk in self.0.chunks(L::Vector::LANES) {
+            let point = Affine::<L>::load(|lane| in_lane(chunk, lane));
+            let (x, y) = (point.x.store_native(), point.y.store_native());
+            entries.extend((0..chunk.len()).map(|lane| Entry([x[lane], y[lane]])));
+        }
+        entries
+    }
+}
+
+/// Items whose combs have the same widths, in the same order.
+struct Sums<'a, C> {
+    terms: &'a [(&'a Comb, OddDigits)],
+    terms_per_item: usize,
+    curve: PhantomData<C>,
+}
+
+/// Each item's entry for one row, and whether it is negated. Padded to whole vectors.
+type Picks<'a> = Vec<(&'a Entry, bool)>;
+
+impl<'a, C> Sums<'a, C> {
+    fn pick(&self, term: usize, row: usize, picks: &mut Picks<'a>) {
+        let width = self.terms[term].0.width;
+        picks.clear();
+        picks.extend(self.terms[term..].iter().step_by(self.terms_per_item).map(
+            |(comb, digits)| {
+                let (index, is_negative) = digits.digit(row, width);
+                (&comb.entries[index * OddDigits::count(width) + row], is_negative)
+            },
+        ));
+        picks.resize(picks.len().next_multiple_of(MAX_LANES), picks[0]);
+    }
+}
+
+impl<C: Curve> Kernel for Sums<'_, C> {
+    type Prime = C;
+    type Output = Vec<Option<Point>>;
+
+    #[inline(always)]
+    fn run<L: Limbs<Prime = C>>(self) -> Self::Output {
+        let (lanes, items) = (L::Vector::LANES, self.terms.len() / self.terms_per_item);
+        let vectors = items.div_ceil(lanes);
+        let rows_of = |term: usize| {
+            (0..OddDigits::count(self.terms[term].0.width)).map(move |row| (term, row))
+        };
+        let mut rows = (0..self.terms_per_item).flat_map(rows_of);
+        let (mut picks, mut has_failed) = (Picks::new(), vec![false; vectors * lanes]);
+
+        let mut sums: Vec<Affine<L>> = Vec::with_capacity(vectors);
+        rows.by_ref().take(1).for_each(|(term, row)| self.pick(term, row, &mut picks));
+        for chunk in picks.chunks(lanes).take(vectors) {
+            sums.push(load(chunk));
+        }
+        let mut pending = Vec::with_capacity(vectors);
+        for (term, row) in rows {
+            self.pick(term, row, &mut picks);
+            let mut inverse = gather_row::<L, false>(&sums, &picks, &mut has_failed, &mut pending);
+            if inverse.is_none() {
+                inverse = gather_row::<L, true>(&sums, &picks, &mut has_failed, &mut pending);
+            }
+            let Some(mut inverse) = inverse else { return vec![None; items] };
+            for (sum, step) in sums.iter_mut().zip(&pending).rev() {
+                let slope = inverse * step.scaled_rise;
+                inverse = inverse * step.run;
+                *sum = finish_sum(slope, sum, step.x_sum);
+            }
+        }
+
+        let mut points = Vec::with_capacity(vectors * lanes);
+        sums.iter().for_each(|sum| sum.store(lanes, &mut points));
+        points
+            .into_iter()
+            .zip(has_failed)
+            .take(items)
+            .map(|(sum, has_failed)| (!has_failed).then_some(sum))
+            .collect()
+    }
+}
+
+#[inline(always)]
+fn load<L: Limbs>(picks: &[(&Entry, bool)]) -> Affine<L> {
+    let entry = Affine {
+        x: Fe::load_native(|lane| &picks[lane].0.0[0]),
+        y: Fe::load_native(|lane| &picks[lane].0.0[1]),
+    };
+    entry.negated_where(L::Vector::mask(|lane| picks[lane].1))
+}
+
+/// An addition that waits for its inverse.
+struct Pending<L> {
+    /// The rise, times the runs of all earlier vectors.
+    scaled_rise: Fe<L>,
+    run: Fe<L, true>,
+    x_sum: Fe<L>,
+}
+
+/// Sets up a row's additions, and gives the inverse of the product of their runs, unless one is
+/// zero. When `CAREFUL`, such a lane is marked as failed, and goes on with nonsense.
+#[inline(always)]
+fn gather_row<L: Limbs, const CAREFUL: bool>(
+    sums: &[Affine<L>],
+    picks: &Picks,
+    has_failed: &mut [bool],
+    pending: &mut Vec<Pending<L>>,
+) -> Option<Fe<L>> {
+    const AHEAD: usize = 32;
+    let lanes = L::Vector::LANES;
+    let mut product = Fe::<L>::splat(&ONE);
+    picks.iter().take(AHEAD).for_each(|pick| prefetch(pick.0));
+    pending.clear();
+    for (vector, sum) in sums.iter().enumerate() {
+        picks.iter().skip(vector * lanes + AHEAD).take(lanes).for_each(|pick| prefetch(pick.0));
+        let entry = load::<L>(&picks[vector * lanes..][..lanes]);
+        let mut run = entry.x - sum.x;
+        if CAREFUL {
+            let is_zero = run.reduce().store().map(|run| run == ZERO);
+            has_failed[vector * lanes..][..lanes]
+                .iter_mut()
+                .zip(is_zero)
+                .for_each(|(failed, zero)| *failed |= zero);
+            run =
+                Fe::select(L::Vector::mask(|lane| is_zero[lane]), &Fe::splat(&ONE).loosen(), &run);
+        }
+        pending.push(Pending {
+            scaled_rise: (entry.y - sum.y) * product,
+            run,
+            x_sum: (entry.x + sum.x).reduce(),
+        });
+        product = product * run;
+    }
+    product.try_invert_vartime()
+}

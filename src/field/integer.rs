@@ -1,0 +1,75 @@
+//! Plain 256-bit integers.
+
+/// Little-endian words.
+pub type U256 = [u64; 4];
+
+pub const ZERO: U256 = [0; 4];
+pub const ONE: U256 = [1, 0, 0, 0];
+
+pub fn from_le_bytes(bytes: &[u8; 32]) -> U256 {
+    bytemuck::cast::<_, U256>(*bytes).map(u64::from_le)
+}
+
+pub fn to_le_bytes(value: &U256) -> [u8; 32] {
+    bytemuck::cast(value.map(u64::to_le))
+}
+
+pub fn from_be_bytes(bytes: &[u8; 32]) -> U256 {
+    let [d, c, b, a] = bytemuck::cast::<_, U256>(*bytes).map(u64::from_be);
+    [a, b, c, d]
+}
+
+#[inline]
+pub fn is_less(a: &U256, b: &U256) -> bool {
+    sub(a, b).1
+}
+
+/// The sum modulo 2^256, and the carry.
+#[inline(always)]
+pub fn add(a: &U256, b: &U256) -> (U256, bool) {
+    let (mut sum, mut carry) = (ZERO, false);
+    for i in 0..4 {
+        (sum[i], carry) = a[i].carrying_add(b[i], carry);
+    }
+    (sum, carry)
+}
+
+/// The difference modulo 2^256, and the borrow.
+#[inline(always)]
+pub fn sub(a: &U256, b: &U256) -> (U256, bool) {
+    let (mut difference, mut borrow) = (ZERO, false);
+    for i in 0..4 {
+        (difference[i], borrow) = a[i].borrowing_sub(b[i], borrow);
+    }
+    (difference, borrow)
+}
+
+/// The product modulo 2^256.
+#[inline]
+pub fn times(value: &U256, factor: u64) -> U256 {
+    let (mut product, mut carry) = (ZERO, 0);
+    for i in 0..4 {
+        (product[i], carry) = value[i].carrying_mul(factor, carry);
+    }
+    product
+}
+
+#[inline]
+pub fn bit_length(value: &U256) -> u32 {
+    value
+        .iter()
+        .rposition(|&word| word != 0)
+        .map_or(0, |top| 64 * top as u32 + value[top].ilog2() + 1)
+}
+
+/// The 64 bits from `start` up, with zeros past the end.
+#[inline]
+pub fn word_at(value: &U256, start: u32) -> u64 {
+    let word = |index: u32| u128::from(value.get(index as usize).copied().unwrap_or(0));
+    ((word(start / 64) | word(start / 64 + 1) << 64) >> (start % 64)) as u64
+}
+
+#[inline]
+pub fn shift_right(value: &U256, bits: u32) -> U256 {
+    [0, 64, 128, 192].map(|start| word_at(value, start + bits))
+}

@@ -1,0 +1,85 @@
+//! Ed25519 and Ed25519ph (RFC 8032), under one rule: canonical A, R and s, no point of small
+//! order, and the cofactored equation 8sB = 8R + 8kA.
+
+mod recovery;
+mod signing;
+mod verify;
+
+use std::io;
+
+use curve25519_dalek::Scalar;
+use sha2::{Digest, Sha512};
+
+pub use recovery::{FREE_BITS, Recovery};
+pub use signing::{sign, sign_prehashed};
+use verify::residuals_vartime;
+
+use super::{Rejection, halves};
+use crate::curve::Curve;
+use crate::curve::edwards::{Encoding, Equation, Undecodable};
+use crate::field::{P25519, from_le_bytes, is_less};
+use crate::hash::Source;
+
+pub fn is_usable_key_vartime(key: &[u8; 32]) -> bool {
+    Encoding::new(key).is_some_and(|key| key.is_on_curve_vartime())
+}
+
+/// A signature with its challenge k, which is all that is needed of the message.
+#[derive(Clone)]
+pub struct Claim {
+    pub key: [u8; 32],
+    /// R ‖ s, with the removed bits zero.
+    pub signature: [u8; 64],
+    pub removed_bits: u32,
+    pub challenge: Scalar,
+}
+
+/// k. With a `context`, of at most 255 bytes, this is Ed25519ph and `message` is the digest.
+pub fn challenge(
+    key: &[u8; 32],
+    signature: &[u8; 64],
+    context: Option<&[u8]>,
+    message: &Source,
+) -> io::Result<Scalar> {
+    let mut hasher = Sha512::new();
+    if let Some(context) = context {
+        hasher.update(b"SigEd25519 no Ed25519 collisions");
+        hasher.update([1, context.len() as u8]);
+        hasher.update(context);
+    }
+    hasher.update(&signature[..32]);
+    hasher.update(key);
+    message.feed(|piece| hasher.update(piece))?;
+    Ok(Scalar::from_bytes_mod_order_wide(&hasher.finalize().into()))
+}
+
+fn is_in_range(signature: &[u8; 64]) -> bool {
+    is_less(&from_le_bytes(&halves(signature)[1]), &P25519::ORDER)
+}
+
+impl Claim {
+    fn equation(&self) -> Result<Equation, Rejection> {
+        let [commitment, response] = halves(&self.signature);
+        let key = Encoding::new(&self.key).ok_or(Rejection::UnusableKey)?;
+        match Encoding::new(&commitment) {
+            Some(commitment) if is_in_range(&self.signature) => Ok(Equation {
+                key,
+                commitment,
+                challenge: from_le_bytes(self.challenge.as_bytes()),
+                response: from_le_bytes(&response),
+            }),
+            // A bad key is the first fault to report, whatever the signature.
+            _ if key.is_on_curve_vartime() => Err(Rejection::Invalid),
+            _ => Err(Rejection::UnusableKey),
+        }
+    }
+}
+
+impl From<Undecodable> for Rejection {
+    fn from(term: Undecodable) -> Self {
+        match term {
+            Undecodable::Key => Self::UnusableKey,
+            Undecodable::Commitment => Self::Invalid,
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Signing, which `ed25519-dalek` does.
+
+use std::cell::RefCell;
+use std::io;
+
+use ed25519_dalek::hazmat::{ExpandedSecretKey, raw_sign_byupdate};
+use ed25519_dalek::{SignatureError, Signer, SigningKey};
+use sha2::{Digest, Sha256, Sha512};
+
+use crate::hash::{Finished, Source};
+
+/// Signs a message that may change under us, as a file can. Signing reads it twice, and two
+/// signatures with one nonce would reveal the key, so the passes must prove equal.
+pub fn sign(key: &SigningKey, message: &Source) -> io::Result<[u8; 64]> {
+    if let Source::Bytes(bytes) = message {
+        return Ok(key.sign(bytes).to_bytes());
+    }
+    let passes = RefCell::new(Vec::new());
+    let feed = |hasher: &mut Sha512| {
+        let mut witness = Sha256::new();
+        let read = message.feed(|piece| {
+            hasher.update(piece);
+            witness.update(piece);
+        });
+        let verdict = if read.is_ok() { Ok(()) } else { Err(SignatureError::new()) };
+        passes.borrow_mut().push(read.map(|()| witness.finalize()));
+        verdict
+    };
+    let signature =
+        raw_sign_byupdate(&ExpandedSecretKey::from(key.as_bytes()), feed, &key.verifying_key());
+    let witnesses = passes.into_inner().into_iter().collect::<io::Result<Vec<_>>>()?;
+    match (signature, witnesses.as_slice()) {
+        (Ok(signature), [first, second]) if first == second => Ok(signature.to_bytes()),
+        _ => Err(io::Error::other("it changed while it was being signed")),
+    }
+}
+
+/// Ed25519ph. Fails unless `digest` has 64 bytes, and `context` at most 255.
+pub fn sign_prehashed(key: &SigningKey, digest: &[u8], context: &[u8]) -> Option<[u8; 64]> {
+    Some(key.sign_prehashed(Finished(digest.try_into().ok()?), Some(context)).ok()?.to_bytes())
+}
