@@ -6,18 +6,23 @@
 
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
+mod adx;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
 mod avx2;
+#[allow(unsafe_code)]
+mod baseline;
 #[cfg(test)]
 mod emulated;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod ifma;
-#[allow(unsafe_code)]
-mod prefetch;
 mod vector;
 mod workers;
 
-pub use prefetch::prefetch;
+#[cfg(target_arch = "x86_64")]
+pub use adx::Adx;
+pub use baseline::{equal_mask, prefetch};
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_imports))]
 pub use vector::{MAX_LANES, Madd52, Mul32, Vector};
 pub use workers::Workers;

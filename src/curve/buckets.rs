@@ -32,7 +32,7 @@ impl<C: Curve> Group<C> {
         let mut digits = vec![0; windows * terms.len()];
         for (term, (_, scalar)) in terms.iter().enumerate() {
             let used = (bit_length(scalar) + 1).div_ceil(width) as usize;
-            signed_digit_stream(*scalar, width)
+            signed_digit_stream(scalar, width)
                 .take(used)
                 .enumerate()
                 .for_each(|(window, digit)| digits[window * terms.len() + term] = digit);

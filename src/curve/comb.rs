@@ -115,11 +115,12 @@ type Picks<'a> = Vec<(&'a Entry, bool)>;
 impl<'a, C> Sums<'a, C> {
     fn pick(&self, term: usize, row: usize, picks: &mut Picks<'a>) {
         let width = self.terms[term].0.width;
+        let rows = OddDigits::count(width);
         picks.clear();
         picks.extend(self.terms[term..].iter().step_by(self.terms_per_item).map(
             |(comb, digits)| {
                 let (index, is_negative) = digits.digit(row, width);
-                (&comb.entries[index * OddDigits::count(width) + row], is_negative)
+                (&comb.entries[index * rows + row], is_negative)
             },
         ));
         picks.resize(picks.len().next_multiple_of(MAX_LANES), picks[0]);

@@ -10,7 +10,7 @@ use super::multiply::{OddMultiples, base_multiples};
 use super::{Curve, Group, Point, in_lane};
 use crate::cpu::{Backend, Vector};
 use crate::field::integer::from_be_bytes;
-use crate::field::{Fe, Kernel, Limbs, P256, Prime, U256, dispatch};
+use crate::field::{Fe, Kernel, Limbs, LoneP256, P256, U256, dispatch};
 
 const B: U256 =
     [0x3bce_3c3e_27d2_604b, 0x651d_06b0_cc53_b0f6, 0xb3eb_bd55_7698_86bc, 0x5ac6_35d8_aa3a_93e7];
@@ -19,9 +19,8 @@ const B: U256 =
 const NARROW: u32 = 5;
 const WIDE: u32 = 9;
 
-type Portable = <P256 as Prime>::Portable;
-pub type Projective = Jacobian<Portable>;
-pub type Multiples = OddMultiples<Portable>;
+pub type Projective = Jacobian<LoneP256>;
+pub type Multiples = OddMultiples<LoneP256>;
 
 /// For G and 2^128·G.
 static GENERATOR_MULTIPLES: LazyLock<[Multiples; 2]> = LazyLock::new(|| {
@@ -69,7 +68,10 @@ pub fn combine_each_vartime(
 
 /// The point with each x < p and parity of y, if there is one.
 pub fn decompress_vartime(backend: Backend, compressed: &[(U256, bool)]) -> Vec<Option<Point>> {
-    dispatch(backend.for_items(compressed.len()), Decompress(compressed))
+    match compressed.len() {
+        1 => Decompress(compressed).run::<LoneP256>(),
+        _ => dispatch(backend, Decompress(compressed)),
+    }
 }
 
 struct Decompress<'a>(&'a [(U256, bool)]);

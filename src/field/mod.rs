@@ -27,7 +27,7 @@ mod tests;
 pub use element::Fe;
 pub use integer::{ONE, U256, ZERO, from_le_bytes, is_less};
 pub use invert::invert_all_vartime;
-pub use p256::P256;
+pub use p256::{LoneP256, P256};
 pub use p25519::P25519;
 
 use crate::cpu::{Backend, Madd52, Mul32, Task, Vector};

@@ -101,7 +101,7 @@ impl<M: p256::Multiplier<N>, const N: usize> Raw for p256::Residue<M, N> {
     }
 }
 
-impl Raw for <P256 as Prime>::Portable {
+impl<const ADX: bool> Raw for p256::Saturated<ADX> {
     const LOG_R: u32 = 256;
     fn starts() -> Vec<u32> {
         vec![0, 64, 128, 192]
@@ -205,6 +205,7 @@ impl Task for BothFields {
     fn portable(self) {
         check::<<P25519 as Prime>::Portable>();
         check::<<P256 as Prime>::Portable>();
+        check::<LoneP256>();
     }
     fn mul32<V: Mul32>(self) {
         check::<<P25519 as Prime>::Mul32<V>>();

@@ -1,15 +1,36 @@
 //! Scalars, recoded for multiplication.
 
+use std::hint::select_unpredictable;
+
 use crate::field::U256;
-use crate::field::integer::{bit_length, sub, word_at};
+use crate::field::integer::{bit_length, sub};
+
+/// A scalar as bytes, with room to read a word at any bit up to 287.
+#[derive(Clone, Copy)]
+struct Bits([u8; 40]);
+
+impl Bits {
+    #[inline]
+    fn new(value: &U256) -> Self {
+        Self(bytemuck::cast([value[0], value[1], value[2], value[3], 0].map(u64::to_le)))
+    }
+
+    /// `count` ≤ 24.
+    #[inline]
+    fn at(&self, start: u32, count: u32) -> i32 {
+        let bytes =
+            self.0.get(start as usize / 8..).and_then(<[u8]>::first_chunk).unwrap_or(&[0; 4]);
+        (u32::from_le_bytes(*bytes) >> (start % 8) & ((1 << count) - 1)) as i32
+    }
+}
 
 /// The digits of `value` in base 2^`width`, lowest first and without end, each within
 /// ±2^(`width` − 1). n of them cover a value below 2^(n·`width` − 1). `width` is at most 15.
 #[inline]
-pub fn signed_digit_stream(value: U256, width: u32) -> impl Iterator<Item = i16> {
-    let mut carry = 0;
+pub fn signed_digit_stream(value: &U256, width: u32) -> impl Iterator<Item = i16> + use<> {
+    let (bits, mut carry) = (Bits::new(value), 0);
     (0..).map(move |position| {
-        let window = bits_at(&value, position * width, width) + carry;
+        let window = bits.at(position * width, width) + carry;
         carry = i32::from(window > 1 << (width - 1));
         (window - (carry << width)) as i16
     })
@@ -18,7 +39,7 @@ pub fn signed_digit_stream(value: U256, width: u32) -> impl Iterator<Item = i16>
 /// The first `N` of [`signed_digit_stream`].
 #[inline]
 pub fn signed_digits<const N: usize>(value: &U256, width: u32) -> [i16; N] {
-    let mut digits = signed_digit_stream(*value, width);
+    let mut digits = signed_digit_stream(value, width);
     std::array::from_fn(|_| digits.next().unwrap_or(0))
 }
 
@@ -26,7 +47,7 @@ pub fn signed_digits<const N: usize>(value: &U256, width: u32) -> [i16; N] {
 #[derive(Clone, Copy)]
 pub struct OddDigits {
     /// Odd: the scalar, or the group's order less the scalar.
-    magnitude: U256,
+    magnitude: Bits,
     is_negated: bool,
 }
 
@@ -34,7 +55,10 @@ impl OddDigits {
     /// `value` < `order`, which is odd.
     pub fn new(value: &U256, order: &U256) -> Self {
         let is_negated = value[0].is_multiple_of(2);
-        Self { magnitude: if is_negated { sub(order, value).0 } else { *value }, is_negated }
+        Self {
+            magnitude: Bits::new(&select_unpredictable(is_negated, sub(order, value).0, *value)),
+            is_negated,
+        }
     }
 
     /// How many digits there are in base 2^`width`.
@@ -46,19 +70,19 @@ impl OddDigits {
     #[inline]
     pub fn digit(&self, position: usize, width: u32) -> (usize, bool) {
         // Each digit but the last lends the next one a unit, which makes that one odd.
-        let window = bits_at(&self.magnitude, position as u32 * width + 1, width);
+        let window = self.magnitude.at(position as u32 * width + 1, width);
         let half = 1 << (width - 1);
-        let is_negative = window < half && position + 1 < Self::count(width);
+        let is_negative = (window < half) & ((position as u32 + 1) * width < 256);
         (((window ^ -i32::from(is_negative)) & (half - 1)) as usize, is_negative ^ self.is_negated)
     }
 }
 
 /// The width-`width` non-adjacent form: each position with its odd digit, below 2^(`width` − 1).
 pub fn sparse_digits(value: &U256, width: u32) -> impl Iterator<Item = (u32, i32)> + use<> {
-    let (value, end, mut position, mut carry) = (*value, bit_length(value), 0, 0);
+    let (value, end, mut position, mut carry) = (Bits::new(value), bit_length(value), 0, 0);
     std::iter::from_fn(move || {
         while position <= end {
-            let window = bits_at(&value, position, width) + carry;
+            let window = value.at(position, width) + carry;
             if window % 2 == 1 {
                 carry = i32::from(window > 1 << (width - 1));
                 position += width;
@@ -68,11 +92,6 @@ pub fn sparse_digits(value: &U256, width: u32) -> impl Iterator<Item = (u32, i32
         }
         None
     })
-}
-
-#[inline]
-fn bits_at(value: &U256, start: u32, count: u32) -> i32 {
-    (word_at(value, start) & ((1 << count) - 1)) as i32
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 
-use crate::cpu::{Workers, prefetch};
+use crate::cpu::{Workers, equal_mask, prefetch};
 
 const SLOTS: usize = 8;
 /// Buckets are half full on average, so about one in twenty spills into the next.
@@ -14,7 +14,7 @@ const LOG_LOAD: u32 = 2;
 const LOOKAHEAD: usize = 24;
 /// A spill wraps round within a shard, so that threads can fill shards independently.
 const MOST_SHARDS: usize = 16;
-const SMALLEST_SHARD: usize = 1 << 12;
+const SMALLEST_SHARD: usize = 1 << 13;
 const HUGE_PAGE: usize = 2 << 20;
 
 /// The system refused a table of this many bytes.
@@ -129,7 +129,9 @@ impl Buckets {
         workers.map(&shards, |shard| {
             for piece in shard.chunks(1024) {
                 let slots = piece.iter().flat_map(Bucket::slots);
-                filler.insert(slots.map(|slot| (slot, 2 * (slot & index_mask))));
+                let mut entries = Vec::with_capacity(piece.len() * SLOTS);
+                slots.for_each(|slot| entries.push((slot, 2 * (slot & index_mask))));
+                filler.insert(&entries);
             }
         });
         drop(filler);
@@ -142,20 +144,40 @@ impl Buckets {
         for &fingerprint in fingerprints.iter().take(LOOKAHEAD) {
             prefetch(&buckets[layout.home(fingerprint)]);
         }
-        for (position, &fingerprint) in fingerprints.iter().enumerate() {
-            if let Some(&ahead) = fingerprints.get(position + LOOKAHEAD) {
-                prefetch(&buckets[layout.home(ahead)]);
+        // Nearly every lookup ends at its first bucket, without a branch. The rest are noted, and
+        // their second bucket has time to arrive.
+        let (mut unsettled, mut count) = ([0; 256], 0);
+        for (start, piece) in
+            (0..).step_by(unsettled.len()).zip(fingerprints.chunks(unsettled.len()))
+        {
+            for (position, &fingerprint) in (start..).zip(piece) {
+                let ahead = fingerprints.get(position + LOOKAHEAD).unwrap_or(&fingerprint);
+                prefetch(&buckets[layout.home(*ahead)]);
+                let bucket = &buckets[layout.home(fingerprint)];
+                unsettled[count] = position;
+                count += usize::from(
+                    (equal_mask(&bucket.high, (key(fingerprint) >> 32) as u32) != 0)
+                        | bucket.is_full(),
+                );
             }
-            let key = key(fingerprint);
-            for probe in layout.probes(layout.home(key)) {
-                let bucket = &buckets[probe];
-                if bucket.high.iter().fold(false, |any, &high| any | (high == (key >> 32) as u32)) {
-                    for slot in bucket.slots().filter(|slot| slot ^ key <= layout.index_mask) {
-                        hit(position, slot & layout.index_mask);
+            let unsettled = &unsettled[..std::mem::take(&mut count)];
+            for &position in unsettled {
+                layout
+                    .probes(layout.home(fingerprints[position]))
+                    .skip(1)
+                    .take(1)
+                    .for_each(|next| prefetch(&buckets[next]));
+            }
+            for &position in unsettled {
+                let key = key(fingerprints[position]);
+                for bucket in layout.probes(layout.home(key)).map(|probe| &buckets[probe]) {
+                    if equal_mask(&bucket.high, (key >> 32) as u32) != 0 {
+                        let matches = bucket.slots().filter(|slot| slot ^ key <= layout.index_mask);
+                        matches.for_each(|slot| hit(position, slot & layout.index_mask));
                     }
-                }
-                if !bucket.is_full() {
-                    break;
+                    if !bucket.is_full() {
+                        break;
+                    }
                 }
             }
         }
@@ -170,14 +192,22 @@ pub struct Filler<'a> {
 
 impl Filler<'_> {
     /// Inserts pairs of a fingerprint and its index.
-    pub fn insert(&self, entries: impl Iterator<Item = (u64, u64)>) {
+    pub fn insert(&self, entries: &[(u64, u64)]) {
         let layout = self.layout;
-        let shard_bits = layout.shard_length.ilog2();
-        let mut by_shard = vec![Vec::new(); self.shards.len()];
-        entries.for_each(|(fingerprint, index)| {
-            let slot = key(fingerprint) & !layout.index_mask | index;
-            by_shard[layout.home(slot) >> shard_bits].push(slot);
-        });
+        let slots = entries
+            .iter()
+            .map(|&(fingerprint, index)| key(fingerprint) & !layout.index_mask | index);
+        let mut by_shard: Vec<Vec<u64>> = Vec::new();
+        if self.shards.len() == 1 {
+            by_shard.push(slots.collect());
+        } else {
+            by_shard.resize_with(self.shards.len(), || {
+                Vec::with_capacity(2 * entries.len() / self.shards.len())
+            });
+            slots.for_each(|slot| {
+                by_shard[layout.home(slot) >> layout.shard_length.ilog2()].push(slot)
+            });
+        }
         for (shard, slots) in
             self.shards.iter().zip(&by_shard).filter(|(_, slots)| !slots.is_empty())
         {
@@ -197,10 +227,10 @@ fn insert_in_shard(buckets: &mut [Bucket], slots: &[u64], layout: Layout) {
             prefetch(&buckets[home(ahead)]);
         }
         // A lone shard has room for every entry. One of several has twice its expected share of
-        // at least 2^14, which chance cannot fill.
+        // at least 2^15, which chance cannot fill.
         if let Some(probe) = layout.probes(home(slot)).find(|&probe| !buckets[probe].is_full()) {
             let bucket = &mut buckets[probe];
-            let free = bucket.high.iter().map(|&high| u32::from(high != 0)).sum::<u32>() as usize;
+            let free = equal_mask(&bucket.high, 0).trailing_zeros() as usize;
             (bucket.high[free], bucket.low[free]) = ((slot >> 32) as u32, slot as u32);
         }
     }

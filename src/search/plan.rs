@@ -16,7 +16,7 @@ pub fn table_bytes(level: u32) -> u64 {
 ///
 /// A table of m entries costs m to build and leaves work/4m steps on average, so m = √(work/4).
 pub fn level(work: u128, range_bits: u32, memory: u64) -> u32 {
-    let balanced = work.max(1).ilog2() / 2;
+    let balanced = work.max(1).ilog2().div_ceil(2);
     // A walk of 32 steps is a single round, so a large table gains nothing by going finer.
     let useful = range_bits.min(range_bits.saturating_sub(5).max(16));
     let mut level = balanced.min(useful).clamp(1, HIGHEST_LEVEL);

@@ -47,18 +47,27 @@ impl<C: Curve> Table<C> {
         walk.run(
             |target| answers[target / alternatives].get().is_some(),
             |positions, fingerprints| {
-                let mut candidates = Vec::new();
+                let mut by_sign = [Vec::new(), Vec::new()];
                 self.buckets.look_up(fingerprints.values(), |position, index| {
                     let (centre, offset) = fingerprints.locate(position);
                     let (target, step) = (positions[centre].start, positions[centre].step + offset);
-                    candidates.extend(
-                        self.multiples(range, step, index)
-                            .map(|multiple| Candidate { target, multiple }),
-                    );
+                    for (candidates, multiple) in
+                        by_sign.iter_mut().zip(self.multiples(range, step, index))
+                    {
+                        candidates.push(Candidate { target, multiple });
+                    }
                 });
-                for (candidate, answer) in candidates.iter().zip(confirm(&candidates)) {
-                    if let Some(answer) = answer {
-                        answers[candidate.target / alternatives].get_or_init(|| answer);
+                // Half the time the first sign is right, and the second needs no check.
+                for mut candidates in by_sign {
+                    candidates.retain(|candidate| {
+                        answers[candidate.target / alternatives].get().is_none()
+                    });
+                    let confirmed =
+                        if candidates.is_empty() { Vec::new() } else { confirm(&candidates) };
+                    for (candidate, answer) in candidates.iter().zip(confirmed) {
+                        if let Some(answer) = answer {
+                            answers[candidate.target / alternatives].get_or_init(|| answer);
+                        }
                     }
                 }
             },

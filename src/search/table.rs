@@ -54,17 +54,20 @@ impl<C: Curve> Table<C> {
         Walk { group: &self.group, workers, starts: &[*start], stride, steps }.run(
             |_| false,
             |positions, fingerprints| {
-                let points = fingerprints.rows().flat_map(|(offset, row)| {
-                    row.iter()
+                let mut entries = Vec::with_capacity(fingerprints.values().len());
+                for (offset, row) in fingerprints.rows() {
+                    // A negative step wraps to a large one, and is left out with those.
+                    let points = row
+                        .iter()
                         .zip(positions)
-                        .map(move |(&value, at)| (value, (at.step + offset) as u64))
-                });
-                // A negative step wraps to a large one, and is left out with those.
-                filler.insert(
-                    points
-                        .filter(|&(_, step)| step < steps)
-                        .map(|(value, step)| (value, index(step))),
-                );
+                        .map(|(&value, at)| (value, (at.step + offset) as u64));
+                    entries.extend(
+                        points
+                            .filter(|&(_, step)| step < steps)
+                            .map(|(value, step)| (value, index(step))),
+                    );
+                }
+                filler.insert(&entries);
             },
         );
     }

@@ -64,7 +64,7 @@ mod tests {
 
     #[test]
     fn grows_with_the_square_root_of_the_work() {
-        assert_eq!(levels(&[1, 1, 2, 12, 240], 1 << 30), [14, 14, 15, 16, 18]);
+        assert_eq!(levels(&[1, 1, 2, 12, 240], 1 << 30), [14, 15, 15, 16, 18]);
     }
 
     #[test]

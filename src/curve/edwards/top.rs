@@ -5,18 +5,19 @@ use std::sync::LazyLock;
 use super::point::{Extended, Stored};
 use super::windows::Windows;
 use super::{Portable, to_affine_vartime};
-use crate::cpu::{Backend, Vector};
+use crate::cpu::{Backend, MAX_LANES, Vector};
 use crate::curve::{Point, in_lane};
 use crate::field::{Kernel, Limbs, P25519, dispatch};
 use crate::scalar::signed_digits;
 
-const WINDOW: u32 = 4;
-const ROWS: usize = 16;
+/// From this many claims at once, wide windows repay their larger table.
+const MANY: usize = 16;
 
 static UNIT: LazyLock<Extended<Portable>> =
     LazyLock::new(|| Extended::load(|_| &Stored::BASE).double().double_times(192 + 3 - 1).extend());
 
-static WINDOWS: LazyLock<Windows> = LazyLock::new(|| Windows::new(&UNIT, WINDOW, ROWS));
+static NARROW: LazyLock<Windows> = LazyLock::new(|| Windows::new(&UNIT, 4, 16));
+static WIDE: LazyLock<Windows> = LazyLock::new(|| Windows::new(&UNIT, 8, 8));
 
 static POWERS: LazyLock<Vec<Point>> = LazyLock::new(|| {
     let doublings = std::iter::successors(Some(*UNIT), |point| Some(point.double().extend()));
@@ -43,15 +44,18 @@ impl Kernel for TopMultiples<'_> {
     #[inline(always)]
     fn run<L: Limbs<Prime = P25519>>(self) -> Vec<bool> {
         let mut verdicts = Vec::with_capacity(self.0.len());
+        let (windows, width): (&Windows, _) =
+            if self.0.len() < MANY { (&NARROW, 4) } else { (&WIDE, 8) };
         for chunk in self.0.chunks(L::Vector::LANES) {
-            let digits: Vec<[i16; ROWS]> =
-                chunk.iter().map(|claim| signed_digits(&[claim.1, 0, 0, 0], WINDOW)).collect();
+            let digits: [[i16; 16]; MAX_LANES] =
+                std::array::from_fn(|lane| match lane < L::Vector::LANES {
+                    true => signed_digits(&[in_lane(chunk, lane).1, 0, 0, 0], width),
+                    false => [0; 16],
+                });
             let mut rest = Extended::<L>::load(|lane| in_lane(chunk, lane).0);
-            for row in 0..ROWS {
+            for row in 0..64 / width as usize {
                 if digits.iter().any(|digits| digits[row] != 0) {
-                    rest = WINDOWS
-                        .add_vartime(&rest, row, |lane| -in_lane(&digits, lane)[row])
-                        .extend();
+                    rest = windows.add_vartime(&rest, row, |lane| -digits[lane][row]).extend();
                 }
             }
             verdicts.extend(rest.store()[..chunk.len()].iter().map(Stored::is_identity));

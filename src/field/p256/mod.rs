@@ -11,11 +11,16 @@ use super::radix::{self, Radix};
 use super::{Fe, Limbs, Prime, U256};
 use crate::cpu::{Madd52, Mul32, Vector};
 
+pub use portable::Saturated;
+
 pub struct P256;
+
+/// The fastest representation of a single element.
+pub type LoneP256 = Saturated<true>;
 
 impl Prime for P256 {
     const MODULUS: U256 = [u64::MAX, 0xffff_ffff, 0, 0xffff_ffff_0000_0001];
-    type Portable = portable::Saturated;
+    type Portable = portable::Saturated<false>;
     type Mul32<V: Mul32> = Residue<mul32::Narrow<V>, 9>;
     type Madd52<V: Madd52> = Residue<madd52::Fused<V>, 5>;
 }

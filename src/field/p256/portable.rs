@@ -4,20 +4,21 @@ use super::P256;
 use crate::cpu::Vector;
 use crate::field::{Limbs, Prime, U256, integer, radix};
 
-/// Always below p, so reduced and loose values are the same.
+/// Always below p, so reduced and loose values are the same. With `ADX`, it multiplies with those
+/// instructions where the CPU has them.
 #[derive(Clone, Copy)]
-pub struct Saturated(pub(in crate::field) U256);
+pub struct Saturated<const ADX: bool>(pub(in crate::field) U256);
 
 /// Adds p where a subtraction went negative. No branch, as it could not be predicted.
 #[inline(always)]
-fn restore(words: U256, negative: bool) -> Saturated {
+fn restore(words: U256, negative: bool) -> U256 {
     let mask = u64::from(negative).to_mask();
-    Saturated(integer::add(&words, &P256::MODULUS.map(|word| word & mask)).0)
+    integer::add(&words, &[mask, mask >> 32, 0, mask & P256::MODULUS[3]]).0
 }
 
 /// Divides a product below p·R by R.
 #[inline(always)]
-fn divide_by_r([a, b, c, d, high @ ..]: [u64; 8]) -> Saturated {
+fn divide_by_r([a, b, c, d, high @ ..]: [u64; 8]) -> U256 {
     let mut low = [a, b, c, d];
     for _ in 0..4 {
         // (p + 1)/2^64 is 2^32 in its first word and p's top word in its third. The sum stays ≤ p.
@@ -25,10 +26,10 @@ fn divide_by_r([a, b, c, d, high @ ..]: [u64; 8]) -> Saturated {
         let (third, fourth) = m.carrying_mul(P256::MODULUS[3], 0);
         low = integer::add(&[b, c, d, 0], &[m << 32, m >> 32, third, fourth]).0;
     }
-    Saturated(high).add(&Saturated(low))
+    Saturated::<false>(high).add(&Saturated(low)).0
 }
 
-impl Limbs for Saturated {
+impl<const ADX: bool> Limbs for Saturated<ADX> {
     type Prime = P256;
     type Vector = u64;
     const R_SQUARED: Option<U256> =
@@ -48,13 +49,13 @@ impl Limbs for Saturated {
     fn add(&self, other: &Self) -> Self {
         let (sum, carry) = integer::add(&self.0, &other.0);
         let (less, borrow) = integer::sub(&sum, &P256::MODULUS);
-        restore(less, borrow & !carry)
+        Self(restore(less, borrow & !carry))
     }
 
     #[inline(always)]
     fn sub(&self, other: &Self) -> Self {
         let (difference, borrow) = integer::sub(&self.0, &other.0);
-        restore(difference, borrow)
+        Self(restore(difference, borrow))
     }
 
     #[inline(always)]
@@ -64,6 +65,10 @@ impl Limbs for Saturated {
 
     #[inline(always)]
     fn mul(&self, other: &Self) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if ADX && let Some(adx) = crate::cpu::Adx::check() {
+            return Self(adx.p256_mul(&self.0, &other.0));
+        }
         let mut product = [0; 8];
         for i in 0..4 {
             let mut carry = 0;
@@ -73,11 +78,15 @@ impl Limbs for Saturated {
             }
             product[i + 4] = carry;
         }
-        divide_by_r(product)
+        Self(divide_by_r(product))
     }
 
     #[inline(always)]
     fn square(&self) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if ADX && let Some(adx) = crate::cpu::Adx::check() {
+            return Self(adx.p256_square(&self.0));
+        }
         // The compiler merges the six pairs of equal products.
         self.mul(self)
     }

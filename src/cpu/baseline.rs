@@ -1,0 +1,34 @@
+//! What every x86-64 CPU has, with plain code in its place on others.
+
+/// Starts to load `value`'s cache line, on CPUs where stable Rust can ask for that.
+#[inline(always)]
+pub fn prefetch<T>(value: &T) {
+    cfg_select! {
+        target_arch = "x86_64" => {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: every x86-64 CPU has SSE, and a prefetch changes no visible state.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
+        }
+        _ => {
+            let _ = value;
+        }
+    }
+}
+
+/// Bit i is set where `values[i]` is `wanted`.
+#[inline(always)]
+pub fn equal_mask(values: &[u32; 8], wanted: u32) -> u32 {
+    cfg_select! {
+        target_arch = "x86_64" => {
+            use std::arch::x86_64::*;
+            let [front, back]: [__m128i; 2] = bytemuck::cast(*values);
+            // SAFETY: every x86-64 CPU has SSE2.
+            unsafe {
+                let wanted = _mm_set1_epi32(wanted as i32);
+                let equal = _mm_packs_epi32(_mm_cmpeq_epi32(front, wanted), _mm_cmpeq_epi32(back, wanted));
+                _mm_movemask_epi8(_mm_packs_epi16(equal, _mm_setzero_si128())) as u32
+            }
+        }
+        _ => values.iter().rev().fold(0, |mask, &value| mask << 1 | u32::from(value == wanted)),
+    }
+}
