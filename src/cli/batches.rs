@@ -37,9 +37,16 @@ impl std::fmt::Display for Place<'_> {
 /// A line's place, and its content unless it could not be read.
 pub type Placed<'a> = (Place<'a>, crate::Result<&'a [u8]>);
 
-/// Passes each line that is not blank to `handle`. A file that cannot be read does not stop the
+/// What becomes of a line that holds only white space.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Blanks {
+    Keep,
+    Skip,
+}
+
+/// Passes each line that is not empty to `handle`. A file that cannot be read does not stop the
 /// others, and having no line at all is an error.
-pub fn for_each(files: &[&Path], mut handle: impl FnMut(&[Placed]) -> Run) -> Run {
+pub fn for_each(files: &[&Path], blanks: Blanks, mut handle: impl FnMut(&[Placed]) -> Run) -> Run {
     let (mut status, mut is_empty, mut batch_size) = (Status::Done, true, 16);
     for &path in files {
         let blocks = match read_ahead(path) {
@@ -51,7 +58,10 @@ pub fn for_each(files: &[&Path], mut handle: impl FnMut(&[Placed]) -> Run) -> Ru
         };
         let file = (files.len() > 1).then_some(path);
         while let Some((arrived, failure)) = gather(&blocks) {
-            let lines = arrived.iter().flat_map(Block::lines).filter(|line| !is_blank(line));
+            let lines = arrived
+                .iter()
+                .flat_map(Block::lines)
+                .filter(|line| blanks == Blanks::Keep || !is_blank(line));
             let lines: Vec<Placed> =
                 lines.map(|line| (Place { file, line: line.number }, line.content)).collect();
             let mut rest = lines.as_slice();

@@ -4,6 +4,7 @@ use super::args::{HashArgs, KeyArgs, SearchArgs};
 use super::keys;
 use crate::cpu::Workers;
 use crate::format::json::Object;
+use crate::format::payload::Payload;
 use crate::format::record;
 use crate::format::signature::Received;
 use crate::{Algorithm, Error, ErrorKind, Item, Message, PublicKey, Result, Signature, Verifier};
@@ -132,6 +133,10 @@ impl Checker {
     pub fn job_of_line<'a>(&self, object: &Object<'a>, hash: &'a HashArgs) -> Result<Job<'a>> {
         let (message, signature) = (record::message(object)?, Received::from_object(object)?);
         self.job(&signature, record::public_key(object)?.as_deref(), |_| Ok(hash.message(message)))
+    }
+
+    pub fn job_of_payload<'a>(&self, payload: &'a Payload, hash: &'a HashArgs) -> Result<Job<'a>> {
+        self.job(&payload.signature, None, |_| Ok(hash.apply(Message::new(&payload.message))))
     }
 
     /// Tries each job's first key, then the second for those that are left, and so on.

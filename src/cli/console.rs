@@ -1,33 +1,66 @@
-//! Errors, hints and warnings, on stderr.
+//! Errors, hints, warnings and notes, on stderr.
 
 use std::borrow::Cow;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 
 use super::{Status, progress};
 use crate::Error;
 
+#[derive(Clone, Copy)]
+pub enum Colour {
+    Red = 31,
+    Green = 32,
+}
+
+impl Colour {
+    pub fn paint(self, text: &str) -> String {
+        format!("\x1b[{}m{text}\x1b[0m", self as u8)
+    }
+}
+
+pub fn are_colours_allowed() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
 /// Prints the error and its hint, and gives the status that it earns.
 pub fn error(error: &Error) -> Status {
-    say("error", &error.to_string());
+    explain(error, None)
+}
+
+/// An error that is the verdict on a payload, and so is red on a terminal.
+pub fn rejection(error: &Error) -> Status {
+    explain(
+        error,
+        (std::io::stderr().is_terminal() && are_colours_allowed()).then_some(Colour::Red),
+    )
+}
+
+fn explain(error: &Error, colour: Option<Colour>) -> Status {
+    say("error", &error.to_string(), colour);
     if let Some(hint) = error.hint() {
-        say("hint", hint);
+        say("hint", hint, None);
     }
     Status::of_error(error)
 }
 
 pub fn warn(text: &str) {
-    say("warning", text);
+    say("warning", text, None);
 }
 
-fn say(level: &str, text: &str) {
+pub fn note(text: &str) {
+    say("note", text, None);
+}
+
+fn say(level: &str, text: &str, colour: Option<Colour>) {
     // A key pasted where its path belongs must not reach a log.
     let line = match text.find("-----BEGIN") {
         Some(start) => format!(
-            "sigtrim: {level}: {}(a pem block; give its file or env://VAR)\n",
+            "sigtrim: {level}: {}(a pem block; give its file or env://VAR)",
             escape(&text[..start])
         ),
-        None => format!("sigtrim: {level}: {}\n", escape(text)),
+        None => format!("sigtrim: {level}: {}", escape(text)),
     };
+    let line = colour.map(|colour| colour.paint(&line)).unwrap_or(line) + "\n";
     // If stderr fails there is nowhere left to say so; the exit status still tells.
     let _ = progress::hidden(|| std::io::stderr().write_all(line.as_bytes()));
 }

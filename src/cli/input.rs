@@ -8,9 +8,12 @@ use zeroize::Zeroizing;
 
 use super::progress;
 use crate::format::SMALL_FILE_LIMIT;
+use crate::format::lines::LINE_LIMIT;
 use crate::format::signature::Received;
 use crate::{Error, ErrorKind, Message, Result};
 
+/// How many files are open at a time.
+pub const FILE_BATCH: usize = 64;
 /// A piped message that is needed twice stays in memory up to this size.
 const SPOOL_THRESHOLD: usize = 1 << 20;
 
@@ -89,6 +92,25 @@ pub fn read_small(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
             Err(error) => return Err(unreadable(path, &error)),
         }
     }
+}
+
+/// All of a file that holds `what`, which may have at most `limit` bytes.
+pub fn read_whole(path: &Path, limit: usize, what: &str) -> Result<Vec<u8>> {
+    let (mut reader, mut contents) = (open(path)?.take(limit as u64 + 1), Vec::new());
+    let mut read = || reader.read_to_end(&mut contents);
+    if is_stdin(path) { progress::waiting(read) } else { read() }
+        .map_err(|error| unreadable(path, &error))?;
+    if contents.len() > limit {
+        let cause = format!("the file is larger than the limit of {} MiB for {what}", limit >> 20);
+        return Err(Error::new(ErrorKind::Limit, cause));
+    }
+    Ok(contents)
+}
+
+/// A payload, or the message for one.
+pub fn read_for_payload(path: &Path) -> Result<Vec<u8>> {
+    // Room for a line ending.
+    read_whole(path, LINE_LIMIT + 2, "a payload")
 }
 
 pub fn read_signature(path: &Path) -> Result<Received> {

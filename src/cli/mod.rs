@@ -1,15 +1,21 @@
 //! The command line: arguments, input and output, and one file for each command.
 
 mod args;
+mod arrivals;
 mod batches;
+mod canvas;
 mod checker;
 mod console;
+mod cut;
 mod input;
 mod keys;
 mod output;
+mod press;
 mod progress;
 mod report;
 mod rewrite;
+mod subject;
+mod template;
 
 mod bench;
 mod keygen;
@@ -33,10 +39,6 @@ enum Status {
 }
 
 impl Status {
-    fn of<T>(result: &crate::Result<T>) -> Self {
-        result.as_ref().map_or_else(Self::of_error, |_| Self::Done)
-    }
-
     fn of_error(error: &Error) -> Self {
         if error.kind() == ErrorKind::Invalid { Self::Invalid } else { Self::Trouble }
     }
@@ -70,8 +72,8 @@ pub fn run() -> ExitCode {
         Some(Command::Pubkey(args)) => pubkey::run(&args),
         Some(Command::Sign(args)) => sign::run(&args),
         Some(Command::Truncate(args)) => truncate::run(&args),
-        Some(Command::Verify(args)) => verify::run(&args, None),
-        Some(Command::Expand(args)) => verify::run(&args.verify, Some(args.format)),
+        Some(Command::Verify(args)) => verify::run(&args),
+        Some(Command::Expand(args)) => verify::expand(&args),
         Some(Command::Bench(args)) => bench::run(&args),
     });
     progress::stop();

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::{Run, Stop, input, progress};
+use super::{Run, Stop, console, input, progress};
 use crate::format::keys::is_key_file;
 use crate::format::signature::Format;
 use crate::{Error, Result};
@@ -97,6 +97,10 @@ impl Output {
         self.is_terminal
     }
 
+    pub fn has_colours(&self) -> bool {
+        self.is_terminal && console::are_colours_allowed()
+    }
+
     pub fn check_can_show(&self, format: Format) -> Result<()> {
         if self.is_terminal && format.is_binary() {
             return Err(Error::unsupported(format!(
@@ -140,10 +144,7 @@ impl Output {
     pub fn commit_partial(self) -> Result<()> {
         match &self.target {
             Target::Draft { exists: true, .. } => {
-                super::console::warn(&format!(
-                    "{} is left as it was, because the run failed",
-                    self.name
-                ));
+                console::warn(&format!("{} is left as it was, because the run failed", self.name));
                 Ok(())
             }
             Target::Draft { draft, .. }

@@ -1,14 +1,12 @@
 //! The verdicts of `verify` and `expand`.
 
-use std::fmt::Write;
-use std::path::Path;
-
-use super::batches::Place;
 use super::checker::Match;
+use super::console::Colour;
 use super::output::Output;
-use super::{Run, Status, console, input};
+use super::subject::Subject;
+use super::{Run, Status, console};
 use crate::format::encoding::Encoding;
-use crate::format::json::Writer;
+use crate::format::payload::{Form, needs_message};
 use crate::format::signature::Format;
 use crate::{Error, Result};
 
@@ -16,64 +14,15 @@ use crate::{Error, Result};
 pub enum Style {
     /// `NAME: OK` or `NAME: FAILED`.
     Verdicts,
+    /// The message of each valid payload, on a line.
+    Messages,
+    /// The message of the one payload, exactly.
+    Message,
     /// The full signature of each valid item.
     Signatures(Format),
     /// A JSON line for each item, with the full signature if there is an encoding for it.
     Json(Option<Encoding>),
     Quiet,
-}
-
-/// What a verdict is about.
-#[derive(Clone, Copy)]
-pub enum Subject<'a> {
-    File(&'a Path),
-    /// `-m` or `--digest`, by that word.
-    Argument(&'static str),
-    /// With its `id`, as JSON.
-    Line(Place<'a>, Option<&'a str>),
-}
-
-impl Subject<'_> {
-    /// The error, naming this subject once.
-    pub fn blame(&self, error: &Error) -> Error {
-        match self {
-            Self::File(path)
-                if error.to_string().contains(&format!("read {}:", input::name(path))) =>
-            {
-                error.clone()
-            }
-            Self::File(path) => error.clone().about(input::name(path)),
-            Self::Argument(_) => error.clone(),
-            Self::Line(place, _) => error.clone().about(place),
-        }
-    }
-
-    /// Starts a JSON result.
-    pub fn describe<'w>(&self, out: &'w mut String, status: Status) -> Writer<'w> {
-        let mut json = Writer::new(out);
-        match self {
-            Self::File(path) => json.text("file", &path.to_string_lossy()),
-            Self::Argument(_) => json.number("line", 1),
-            Self::Line(Place { file: None, line }, _) => json.number("line", line),
-            Self::Line(Place { file: Some(file), line }, _) => {
-                json.text("file", &file.to_string_lossy()).number("line", line)
-            }
-        };
-        if let Self::Line(_, Some(id)) = self {
-            json.raw("id", id);
-        }
-        json.text("status", ["valid", "invalid", "error"][status as usize]);
-        json
-    }
-
-    pub fn describe_failure(&self, out: &mut String, error: &Error) {
-        let mut json = self.describe(out, Status::of_error(error));
-        json.text("error", &error.to_string());
-        if let Some(hint) = error.hint() {
-            json.text("hint", hint);
-        }
-        json.end();
-    }
 }
 
 pub struct Verdict<'a> {
@@ -85,54 +34,96 @@ pub struct Verdict<'a> {
 
 pub struct Report {
     pub style: Style,
+    /// If full signatures go out in payloads.
+    pub form: Option<Form>,
     pub output: Output,
 }
 
 impl Report {
     /// Writes the verdicts in order, and gives the highest status among them.
     pub fn add(&mut self, verdicts: &[Verdict]) -> Run {
-        let mut text = String::new();
+        let (mut pending, mut status) = (Vec::new(), Status::Done);
         for verdict in verdicts {
-            match (self.style, &verdict.result) {
-                (Style::Json(encoding), _) => write_json(&mut text, verdict, encoding),
-                (Style::Signatures(format), Ok(found)) => {
-                    self.output.write(&format.write(&found.full)?)?
+            let found = verdict.result.as_ref().map_err(Clone::clone);
+            match found.and_then(|found| self.acceptance(verdict, found)) {
+                Ok(bytes) => pending.extend(bytes),
+                Err(error) => {
+                    status.raise(Status::of_error(&error));
+                    self.reject(verdict.subject, &error, &mut pending)?;
                 }
-                // The verdict FAILED already says "invalid".
-                (Style::Verdicts, result) if Status::of(result) < Status::Trouble => {
-                    self.write_plain(verdict)?
-                }
-                (style, Err(error)) => {
-                    console::error(&verdict.subject.blame(error));
-                    if let Style::Verdicts = style {
-                        self.write_plain(verdict)?;
-                    }
-                }
-                (_, Ok(_)) => {}
             }
         }
-        self.output.write(text.as_bytes())?;
-        Ok(verdicts.iter().map(|verdict| Status::of(&verdict.result)).max().unwrap_or_default())
+        self.output.write(&pending).map(|()| status)
     }
 
-    fn write_plain(&mut self, verdict: &Verdict) -> Run<()> {
-        let name = match verdict.subject {
-            Subject::File(path) => path.display().to_string(),
-            Subject::Argument(word) => word.to_owned(),
-            Subject::Line(place, _) => place.to_string(),
-        };
-        let (word, colour) = if verdict.result.is_ok() { ("OK", 32) } else { ("FAILED", 31) };
-        let mut line = format!("{}: ", console::escape(&name));
-        let _ = match self.output.is_terminal()
-            && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-        {
-            true => writeln!(line, "\x1b[{colour}m{word}\x1b[0m"),
-            false => writeln!(line, "{word}"),
-        };
-        self.output.write(line.as_bytes())
+    /// What is written for a valid item.
+    fn acceptance(&self, verdict: &Verdict, found: &Match) -> Result<Vec<u8>> {
+        let message = || verdict.message.ok_or_else(needs_message);
+        let payload = self.form.map(|form| form.write(message()?, &found.full)).transpose()?;
+        Ok(match (self.style, payload) {
+            (Style::Quiet, _) => Vec::new(),
+            (Style::Verdicts, _) => self.verdict(verdict.subject, "OK", Colour::Green),
+            (Style::Message | Style::Messages, _) => self.message(message()?)?,
+            (Style::Signatures(_), Some(payload)) => (payload + "\n").into_bytes(),
+            (Style::Signatures(format), None) => format.write(&found.full)?,
+            (Style::Json(encoding), payload) => {
+                json(verdict, found, encoding, payload).into_bytes()
+            }
+        })
     }
 
-    /// A report that says "invalid" is complete; a list of signatures that lacks one is not.
+    fn reject(&mut self, subject: Subject, error: &Error, pending: &mut Vec<u8>) -> Run<()> {
+        if let Style::Json(_) = self.style {
+            let mut line = String::new();
+            subject.describe_failure(&mut line, error);
+            pending.extend(line.as_bytes());
+            return Ok(());
+        }
+        // Stdout and stderr may be one screen, where the order shows.
+        self.output.write(&std::mem::take(pending))?;
+        match self.style {
+            Style::Verdicts => {
+                // The verdict FAILED already says "invalid".
+                if Status::of_error(error) == Status::Trouble {
+                    console::error(&subject.blame(error));
+                }
+                pending.extend(self.verdict(subject, "FAILED", Colour::Red));
+            }
+            Style::Message | Style::Messages => _ = console::rejection(&subject.blame(error)),
+            _ => _ = console::error(&subject.blame(error)),
+        }
+        Ok(())
+    }
+
+    fn verdict(&self, subject: Subject, word: &str, colour: Colour) -> Vec<u8> {
+        format!("{}: {}\n", console::escape(&subject.to_string()), self.painted(word, colour))
+            .into_bytes()
+    }
+
+    fn message(&self, message: &[u8]) -> Result<Vec<u8>> {
+        let is_exact = matches!(self.style, Style::Message);
+        if !is_exact && memchr::memchr3(b'\r', b'\n', 0, message).is_some() {
+            return Err(Error::unsupported(
+                "the signature is valid, but the message holds a line break or a nul, and cannot go on one line",
+            )
+            .with_hint("--json gives any message"));
+        }
+        if !self.output.is_terminal() {
+            return Ok([message, if is_exact { b"" } else { b"\n" }].concat());
+        }
+        let spelled = message.utf8_chunks().map(|chunk| {
+            format!("{}{}", console::escape(chunk.valid()), chunk.invalid().escape_ascii())
+        });
+        let shown =
+            if message.is_empty() { "(an empty message)".to_owned() } else { spelled.collect() };
+        Ok((self.painted(&shown, Colour::Green) + "\n").into_bytes())
+    }
+
+    fn painted(&self, text: &str, colour: Colour) -> String {
+        if self.output.has_colours() { colour.paint(text) } else { text.to_owned() }
+    }
+
+    /// A report that says "invalid" is complete; a list that lacks a signature or a message is not.
     pub fn finish(self, status: Status) -> Run {
         match (status, self.style) {
             (Status::Done, _) | (Status::Invalid, Style::Verdicts | Style::Json(None)) => {
@@ -144,14 +135,17 @@ impl Report {
     }
 }
 
-fn write_json(out: &mut String, verdict: &Verdict, encoding: Option<Encoding>) {
-    let found = match &verdict.result {
-        Ok(found) => found,
-        Err(error) => return verdict.subject.describe_failure(out, error),
-    };
-    let mut json = verdict.subject.describe(out, Status::Done);
+fn json(
+    verdict: &Verdict,
+    found: &Match,
+    encoding: Option<Encoding>,
+    payload: Option<String>,
+) -> String {
+    let mut line = String::new();
+    let mut json = verdict.subject.describe(&mut line, Status::Done);
     json.text("public_key", &Encoding::Hex.encode(&found.key.to_bytes()));
-    if let Some(message) = verdict.message {
+    if let Some(message) = verdict.message.filter(|_| !matches!(verdict.subject, Subject::File(_)))
+    {
         match str::from_utf8(message) {
             Ok(text) => json.text("message", text),
             Err(_) => json.text("message_base64", &Encoding::Base64.encode(message)),
@@ -160,5 +154,9 @@ fn write_json(out: &mut String, verdict: &Verdict, encoding: Option<Encoding>) {
     if let Some(encoding) = encoding {
         json.text("signature", &encoding.encode(found.full.as_bytes()));
     }
+    if let Some(payload) = payload {
+        json.text("payload", &payload);
+    }
     json.end();
+    line
 }

@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use super::batches::{self, Placed};
+use super::batches::{self, Blanks, Placed};
 use super::output::Output;
-use super::report::Subject;
+use super::subject::Subject;
 use super::{Run, Status, console};
 use crate::format::encoding::Encoding;
 use crate::format::json::{Object, Writer};
@@ -38,12 +38,14 @@ pub fn run(
     encoding: Encoding,
     mut signatures: impl FnMut(&[Parsed]) -> Vec<Result<Signature>>,
 ) -> Run {
-    let status = batches::for_each(files, |batch| {
+    let status = batches::for_each(files, Blanks::Skip, |batch| {
         let lines: Vec<Parsed> = batch.iter().map(Parsed::new).collect();
         let (mut text, mut status) = (String::new(), Status::Done);
         for (line, signature) in lines.iter().zip(signatures(&lines)) {
             match signature.and_then(|signature| Ok((line.object()?, signature))) {
-                Ok((object, signature)) => write_signed(&mut text, object, &signature, encoding),
+                Ok((object, signature)) => {
+                    write_signed(&mut text, object, &signature, encoding, None)
+                }
                 Err(error) => {
                     line.subject.describe_failure(&mut text, &error);
                     status.raise(console::error(&line.subject.blame(&error)));
@@ -56,14 +58,25 @@ pub fn run(
     Ok(status)
 }
 
-fn write_signed(out: &mut String, object: &Object, signature: &Signature, encoding: Encoding) {
+pub fn write_signed(
+    out: &mut String,
+    object: &Object,
+    signature: &Signature,
+    encoding: Encoding,
+    payload: Option<&str>,
+) {
     let mut json = Writer::new(out);
-    for (name, value) in object.members().filter(|(name, _)| !matches!(*name, "signature" | "bits"))
-    {
+    let is_replaced =
+        |name| matches!((name, payload), ("signature" | "bits", _) | ("payload", Some(_)));
+    for (name, value) in object.members().filter(|(name, _)| !is_replaced(*name)) {
         json.raw(name, value);
     }
     if signature.removed_bits() > 0 {
         json.number("bits", signature.removed_bits());
     }
-    json.text("signature", &encoding.encode(signature.as_bytes())).end();
+    json.text("signature", &encoding.encode(signature.as_bytes()));
+    if let Some(payload) = payload {
+        json.text("payload", payload);
+    }
+    json.end();
 }

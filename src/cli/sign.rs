@@ -1,11 +1,16 @@
 //! `sigtrim sign`.
 
+use std::borrow::Cow;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 
-use super::args::{self, FORMAT_HELP, HashArgs, MessageArgs};
+use super::args::{self, FORMAT_HELP, HashArgs, MessageArgs, PayloadArgs};
+use super::batches::{self, Blanks};
+use super::cut::{Amount, Cut};
 use super::output::{Output, Replace};
-use super::report::Subject;
+use super::press::{self, Press, Ticket};
+use super::subject::Subject;
 use super::{Run, Status, Stop, console, input, keys, progress, rewrite};
 use crate::cpu::Workers;
 use crate::format::json::Object;
@@ -21,17 +26,23 @@ pub struct Args {
     /// The private key: a file, - or env://VAR
     #[arg(short, long)]
     key: PathBuf,
-    /// How many bits to remove: 0, or 8 and up [default: 0]
+    /// How many bits to remove: 0, 8 and up, or auto for the smallest QR code [default: 0]
     #[arg(short = 't', long, value_name = "BITS")]
-    bits: Option<u32>,
-    #[arg(short, long, default_value_t, help = FORMAT_HELP)]
-    format: Format,
+    bits: Option<Amount>,
+    #[arg(short, long, help = FORMAT_HELP)]
+    format: Option<Format>,
     /// Write here; - is stdout
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
     /// Read and write one JSON object on each line
     #[arg(long, conflicts_with = "inline")]
     jsonl: bool,
+    /// Each line is a message; print a payload for each
+    #[arg(long, conflicts_with_all = ["inline", "jsonl"], help_heading = "Payloads and QR codes")]
+    lines: bool,
+    /// The most that -t auto removes [default: 32]
+    #[arg(long, value_name = "N", help_heading = "Payloads and QR codes")]
+    max_bits: Option<u32>,
     /// ed25519 or p256: refuse a key of the other
     #[arg(short, long, visible_alias = "alg", value_name = "ALG")]
     algorithm: Option<Algorithm>,
@@ -41,13 +52,16 @@ pub struct Args {
     #[command(flatten)]
     inline: MessageArgs,
     #[command(flatten)]
+    payloads: PayloadArgs,
+    #[command(flatten)]
     hash: HashArgs,
 }
 
 struct Signer<'a> {
     args: &'a Args,
     key: PrivateKey,
-    bits: u32,
+    cut: Cut,
+    format: Format,
     /// The files that no output may replace.
     inputs: Vec<&'a Path>,
 }
@@ -57,7 +71,13 @@ pub fn run(args: &Args) -> Run {
     let files = if inline.is_some() { Vec::new() } else { input::or_stdin(&args.files) };
     let inputs = [&files[..], &[args.key.as_path()]].concat();
     input::check_stdin_once(&inputs)?;
-    if args.output.is_some() && files.len() > 1 && !args.jsonl {
+    let cut = Cut { amount: args.bits.or(Some(Amount::Bits(0))), max_bits: args.max_bits };
+    if args.max_bits.is_some() && !cut.is_auto() {
+        return Err(Error::unsupported("--max-bits has no effect without -t auto").into());
+    }
+    let has_payloads =
+        args.payloads.are_wanted(args.format, cut, args.lines.then_some("--lines"), args.jsonl)?;
+    if args.output.is_some() && files.len() > 1 && !args.jsonl && !has_payloads {
         return Err(Error::unsupported("-o takes one signature, but several files are named")
             .with_hint("without -o, each goes to FILE.sig")
             .into());
@@ -65,26 +85,30 @@ pub fn run(args: &Args) -> Run {
     let signer = Signer {
         args,
         key: keys::private(&args.key, args.algorithm)?,
-        bits: args.bits.unwrap_or(0),
+        cut,
+        format: args.format.unwrap_or_default(),
         inputs,
     };
     let algorithm = signer.key.algorithm();
-    algorithm.check_removed_bits(signer.bits)?;
-    args.format.check_suits(algorithm, signer.bits)?;
+    cut.check_suits(algorithm)?;
+    signer.format.check_suits(algorithm, cut.bits(algorithm))?;
     args.hash.prehash_for(algorithm)?;
     args.inline.warn_if_file_name();
-    warn_if_deep(algorithm, signer.bits);
 
     progress::start();
     let workers = Workers::new(args::threads(args.threads));
-    if let Some((_, message)) = inline {
+    if has_payloads {
+        signer.print_payloads(&files, &workers)
+    } else if let Some((_, message)) = inline {
         signer.sign_to(args.output.as_deref(), || Ok(message)).map(|()| Status::Done)
     } else if args.jsonl {
         // A stream may replace its own input, as it keeps all that the input held.
-        let (encoding, output) =
-            (args.format.as_field()?, Output::open(args.output.as_deref(), Replace::Sparing(&[]))?);
+        let (encoding, output) = (
+            signer.format.as_field()?,
+            Output::open(args.output.as_deref(), Replace::Sparing(&[]))?,
+        );
         rewrite::run(&files, output, encoding, |lines| {
-            workers.map(lines, |line| signer.sign_line(line.object()?))
+            workers.map(lines, |line| cut.apply(&signer.sign_line(line.object()?)?))
         })
     } else {
         let mut status = Status::Done;
@@ -100,20 +124,9 @@ pub fn run(args: &Args) -> Run {
     }
 }
 
-/// Tells the signer which option its verifiers will need.
-pub fn warn_if_deep(algorithm: Algorithm, bits: u32) {
-    let default = algorithm.default_removed_bits();
-    if bits > default {
-        let option = if bits.is_multiple_of(8) { "--max-bits" } else { "-t" };
-        console::warn(&format!(
-            "{bits} bits is past the default limit of {default}, so a verifier needs {option} {bits}"
-        ));
-    }
-}
-
 impl Signer<'_> {
     fn sign(&self, message: Message) -> Result<Signature> {
-        self.key.sign(&self.args.hash.apply(message))?.truncate(self.bits)
+        self.key.sign(&self.args.hash.apply(message))
     }
 
     fn sign_to<'m>(
@@ -121,9 +134,9 @@ impl Signer<'_> {
         path: Option<&Path>,
         open: impl FnOnce() -> Result<Message<'m>>,
     ) -> Run<()> {
-        let signature = self.args.format.write(&self.sign(open()?)?)?;
+        let signature = self.format.write(&self.cut.apply(&self.sign(open()?)?)?)?;
         let output = Output::open(path, Replace::Sparing(&self.inputs))?;
-        output.check_can_show(self.args.format)?;
+        output.check_can_show(self.format)?;
         output.write_whole(&signature)
     }
 
@@ -139,7 +152,11 @@ impl Signer<'_> {
         let algorithm = self.key.algorithm();
         // Beside an old signature, `bits` describes that one, and is replaced with it.
         let bits = object.number("bits")?.filter(|_| object.raw("signature").is_none());
-        check_labels((object.named("alg")?, bits), algorithm, Some(self.bits))?;
+        check_labels(
+            (object.named("alg")?, bits),
+            algorithm,
+            Some(self.cut.bits(algorithm)).filter(|_| !self.cut.is_auto()),
+        )?;
         if let Some(bytes) = record::public_key(object)?
             && !PublicKey::from_bytes_lazily(algorithm, &bytes)
                 .is_ok_and(|key| key == self.key.public_key())
@@ -147,5 +164,61 @@ impl Signer<'_> {
             return Err(Error::malformed("public_key is not that of the signing key"));
         }
         self.sign(Message::from_cow(record::message(object)?))
+    }
+
+    fn ticket<'m>(&self, subject: Subject<'m>, message: Result<Cow<'m, [u8]>>) -> Ticket<'m> {
+        let signed = message.and_then(|message| {
+            self.sign(Message::new(&message)).map(|signature| (message, signature))
+        });
+        Ticket::new(subject, signed)
+    }
+
+    fn print_payloads(&self, files: &[&Path], workers: &Workers) -> Run {
+        let args = self.args;
+        args.inline.check_suits_payload()?;
+        let settings = press::Settings {
+            payloads: &args.payloads,
+            cut: self.cut,
+            format: args.format,
+            output: args.output.as_deref(),
+            is_jsonl: args.jsonl,
+            streams: if args.jsonl || args.lines { files.len() } else { 0 },
+            inputs: &self.inputs,
+            replaceable: if args.jsonl { files } else { &[] },
+        };
+        let mut press = Press::new(&settings, workers.clone())?;
+        let mut status = Status::Done;
+        if let Some(text) = args.inline.text() {
+            status = press.print(&[self.ticket(Subject::Argument("message"), Ok(text.into()))])?;
+        } else if args.jsonl {
+            status = press.print_objects(files, |lines| {
+                workers.map(lines, |line| self.sign_line(line.object()?))
+            })?;
+        } else if args.lines {
+            status = batches::for_each(files, Blanks::Keep, |batch| {
+                batch.iter().for_each(warn_if_not_text);
+                press.print(&workers.map(batch, |(place, line)| {
+                    self.ticket(Subject::Line(*place, None), line.clone().map(Cow::from))
+                }))
+            })?;
+        } else {
+            for batch in files.chunks(input::FILE_BATCH) {
+                let ticket = |&path| {
+                    self.ticket(Subject::File(path), input::read_for_payload(path).map(Cow::from))
+                };
+                status.raise(press.print(&batch.iter().map(ticket).collect::<Vec<_>>())?);
+            }
+        }
+        press.finish(status)
+    }
+}
+
+/// A list in a legacy encoding would be printed on tickets before anyone saw that it was.
+fn warn_if_not_text((place, line): &batches::Placed) {
+    static WARNING: Once = Once::new();
+    if line.as_ref().is_ok_and(|line| line.contains(&0) || str::from_utf8(line).is_err()) {
+        WARNING.call_once(|| {
+            console::warn(&format!("{place} is not utf-8 text, and is signed byte for byte; if the list is text, save it as utf-8"));
+        });
     }
 }

@@ -1,25 +1,35 @@
 //! `sigtrim truncate`.
 
+use std::borrow::Cow;
 use std::path::{Path, PathBuf};
-use std::sync::Once;
 
-use super::args::{FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, SearchArgs};
+use super::args::{self, FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, PayloadArgs, SearchArgs};
+use super::arrivals::{self, Arrival, Carrier};
 use super::checker::{Checker, Job, Settings};
+use super::cut::{Amount, Cut};
 use super::output::{Output, Replace};
+use super::press::{self, Press, Ticket};
 use super::rewrite::{self, Parsed};
-use super::{Run, Status, input, progress, sign};
+use super::subject::Subject;
+use super::{Run, Status, input, progress};
+use crate::cpu::Workers;
+use crate::format::payload::needs_message;
 use crate::format::record;
 use crate::format::signature::{Format, Received};
-use crate::{Algorithm, Error, Result, Signature};
+use crate::{Algorithm, Error, Message, Result, Signature};
+
+/// The options that give a message or a signature apart from a payload.
+const APART: [&str; 6] =
+    ["inline", "message_file", "signature", "signature_text", "jsonl", "any_key"];
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The signature, in any format; with --jsonl, one or more streams [default: stdin]
+    /// The signature, in any format; with --jsonl, --lines or --payload, one or more inputs [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// How many bits to remove, counted from the full signature [default: 32]
+    /// How many bits to remove, counted from the full signature, or auto for the smallest QR code [default: 32]
     #[arg(short = 't', long, value_name = "BITS")]
-    bits: Option<u32>,
+    bits: Option<Amount>,
     /// The signature's file, as an option
     #[arg(short, long, value_name = "PATH", conflicts_with_all = ["files", "jsonl"])]
     signature: Option<PathBuf>,
@@ -28,11 +38,11 @@ pub struct Args {
     signature_text: Option<String>,
     #[command(flatten)]
     keys: KeyArgs,
-    /// The message's file, for the check that -p makes first
+    /// The message's file, for a payload, or for the check that -p makes first
     #[arg(long, value_name = "PATH", conflicts_with_all = ["inline", "jsonl"])]
     message_file: Option<PathBuf>,
-    #[arg(short, long, default_value_t, help = FORMAT_HELP)]
-    format: Format,
+    #[arg(short, long, help = FORMAT_HELP)]
+    format: Option<Format>,
     /// Write here, not to stdout
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -42,12 +52,34 @@ pub struct Args {
     /// First check each line against the public_key that it brings
     #[arg(long, requires_all = ["jsonl", "algorithm"], conflicts_with_all = ["paths", "texts"])]
     any_key: bool,
+    /// Each FILE is one payload, to be cut further or drawn
+    #[arg(long, conflicts_with_all = APART, conflicts_with = "lines", help_heading = "Payloads and QR codes")]
+    payload: bool,
+    /// Each line is such a payload
+    #[arg(long, conflicts_with_all = APART, help_heading = "Payloads and QR codes")]
+    lines: bool,
     #[command(flatten)]
     inline: MessageArgs,
+    #[command(flatten)]
+    payloads: PayloadArgs,
     #[command(flatten)]
     hash: HashArgs,
     #[command(flatten)]
     search: SearchArgs,
+}
+
+impl Args {
+    fn cut(&self) -> Cut {
+        Cut { amount: self.bits, max_bits: self.search.max_bits }
+    }
+
+    fn is_batch(&self) -> bool {
+        self.jsonl || self.lines || self.payload
+    }
+
+    fn has_message(&self) -> bool {
+        self.inline.given().is_some() || self.message_file.is_some()
+    }
 }
 
 pub fn run(args: &Args) -> Run {
@@ -60,43 +92,77 @@ pub fn run(args: &Args) -> Run {
     let spared: Vec<&Path> =
         args.keys.paths.iter().chain(&args.message_file).map(PathBuf::as_path).collect();
     input::check_stdin_once(&[&files[..], &spared].concat())?;
-    if files.len() > 1 && !args.jsonl {
+    if files.len() > 1 && !args.is_batch() {
         return Err(Error::unsupported("truncate takes one signature")
-            .with_hint("--jsonl takes many")
+            .with_hint("--jsonl and --lines take many")
             .into());
     }
-    let mut checker = checker(args)?;
+    let implied_by = args.lines.then_some("--lines").or(args.payload.then_some("--payload"));
+    let has_payloads = args.payloads.are_wanted(args.format, args.cut(), implied_by, args.jsonl)?;
+    let mut reader = Reader { args, checker: checker(args, has_payloads)? };
+    if has_payloads {
+        return print_payloads(reader, &files, &[&files[..], &spared].concat());
+    }
+    let format = args.format.unwrap_or_default();
     let output = Output::open(args.output.as_deref(), Replace::Sparing(&spared))?;
-    output.check_can_show(args.format)?;
+    output.check_can_show(format)?;
 
     progress::start();
     if args.jsonl {
-        return rewrite::run(&files, output, args.format.as_field()?, |lines| {
-            cut_lines(args, checker.as_mut(), lines)
+        return rewrite::run(&files, output, format.as_field()?, |lines| {
+            reader.of_lines(lines).into_iter().map(|read| args.cut().apply(&read?)).collect()
         });
     }
-    let received = match &args.signature_text {
-        Some(text) => Received::from_text(text).map_err(|error| error.about("-S"))?,
-        None => input::read_signature(files[0])?,
-    };
-    let short = match &mut checker {
-        None => cut_unchecked(args, &received)?,
-        Some(checker) => {
-            let job = checker.job(&received, None, |is_read_again| {
-                let message = match args.inline.given() {
-                    Some((_, message)) => message,
-                    None => input::open_message(
-                        args.message_file.as_deref().ok_or_else(no_message)?,
-                        is_read_again,
-                    )?,
-                };
-                Ok(args.hash.apply(message))
-            });
-            cut_checked(args, checker, &[job]).remove(0)?
+    let signature = reader.single(&files, |is_read_again| match args.inline.given() {
+        Some((_, message)) => Ok(message),
+        None => {
+            input::open_message(args.message_file.as_deref().ok_or_else(no_message)?, is_read_again)
         }
-    };
-    output.write_whole(&args.format.write(&short)?)?;
+    })?;
+    output.write_whole(&format.write(&args.cut().apply(&signature)?)?)?;
     Ok(Status::Done)
+}
+
+fn print_payloads(mut reader: Reader, files: &[&Path], inputs: &[&Path]) -> Run {
+    let args = reader.args;
+    let settings = press::Settings {
+        payloads: &args.payloads,
+        cut: args.cut(),
+        format: args.format,
+        output: args.output.as_deref(),
+        is_jsonl: args.jsonl,
+        streams: if args.jsonl || args.lines { files.len() } else { 0 },
+        inputs,
+        replaceable: if args.is_batch() { files } else { &[] },
+    };
+    let workers = Workers::new(args::threads(args.search.engine.threads));
+    let mut press = Press::new(&settings, workers.clone())?;
+    progress::start();
+    let status = if args.jsonl {
+        press.print_objects(files, |lines| reader.of_lines(lines))?
+    } else if args.is_batch() {
+        let carrier = if args.lines { Carrier::Lines } else { Carrier::Files };
+        arrivals::for_each(carrier, files, &workers, |batch| {
+            let tickets =
+                batch.iter().zip(reader.of_payloads(batch)).map(|(arrival, signature)| {
+                    let signed = arrival
+                        .payload()
+                        .and_then(|payload| Ok((Cow::from(&payload.message), signature?)));
+                    Ticket::new(arrival.subject, signed)
+                });
+            press.print(&tickets.collect::<Vec<_>>())
+        })?
+    } else {
+        let message = match &args.message_file {
+            Some(path) => Cow::from(
+                input::read_for_payload(path).map_err(|error| Subject::File(path).blame(&error))?,
+            ),
+            None => Cow::from(args.inline.text().ok_or_else(needs_message)?),
+        };
+        let signature = reader.single(files, |_| Ok(Message::new(&message)))?;
+        press.print(&[Ticket::new(Subject::Argument("message"), Ok((message, signature)))])?
+    };
+    press.finish(status)
 }
 
 fn no_message() -> Error {
@@ -105,27 +171,38 @@ fn no_message() -> Error {
 }
 
 /// The checker, if keys are given. Refuses the options that cannot take effect.
-fn checker(args: &Args) -> Result<Option<Checker>> {
+fn checker(args: &Args, has_payloads: bool) -> Result<Option<Checker>> {
     let inline = args.inline.given().map(|(_, message)| args.hash.apply(message));
-    let has_message = inline.is_some() || args.message_file.is_some();
+    let lacks_message = !args.has_message() && !args.is_batch();
     let fits = |algorithm: Algorithm| {
-        algorithm.check_removed_bits(bits(args, algorithm))?;
-        args.format.check_suits(algorithm, bits(args, algorithm))?;
+        args.cut().check_suits(algorithm)?;
+        args.format.unwrap_or_default().check_suits(algorithm, args.cut().bits(algorithm))?;
         inline.as_ref().map_or(Ok(()), |message| message.prehash_for(algorithm).map(drop))
     };
+    if has_payloads {
+        args.inline.check_suits_payload()?;
+        if lacks_message {
+            return Err(needs_message().with_hint("give -m or --message-file"));
+        }
+    }
+    args.inline.warn_if_file_name();
     if args.keys.is_empty() && !args.any_key {
-        if has_message || args.hash.is_given() || args.search.is_given() {
+        let SearchArgs { max_bits, engine } = &args.search;
+        if !has_payloads && (args.has_message() || engine.threads.is_some())
+            || max_bits.is_some() && !args.cut().is_auto()
+            || args.hash.is_given()
+            || engine.is_for_search()
+        {
             return Err(Error::unsupported(
                 "a message, a hash or a tuning option has no effect without a key",
             )
-            .with_hint("add -p to verify before cutting"));
+            .with_hint("add -p to verify before cutting, or -f payload to write the message too"));
         }
         return args.keys.algorithm.map_or(Ok(()), fits).map(|()| None);
     }
-    if !has_message && !args.jsonl {
+    if lacks_message {
         return Err(no_message());
     }
-    args.inline.warn_if_file_name();
     let settings = Settings {
         keys: &args.keys,
         any_key: args.any_key,
@@ -136,43 +213,62 @@ fn checker(args: &Args) -> Result<Option<Checker>> {
     Checker::new(&settings, fits).map(Some)
 }
 
-fn bits(args: &Args, algorithm: Algorithm) -> u32 {
-    args.bits.unwrap_or(algorithm.default_removed_bits())
+/// Gives signatures as they came, once they are verified if there are keys.
+struct Reader<'a> {
+    args: &'a Args,
+    checker: Option<Checker>,
 }
 
-fn cut(args: &Args, signature: &Signature) -> Result<Signature> {
-    static WARNING: Once = Once::new();
-    let short = signature.truncate(bits(args, signature.algorithm()))?;
-    WARNING.call_once(|| sign::warn_if_deep(short.algorithm(), short.removed_bits()));
-    Ok(short)
-}
-
-fn cut_unchecked(args: &Args, received: &Received) -> Result<Signature> {
-    let algorithm = args.keys.algorithm.or(received.algorithm).ok_or_else(|| {
-        Error::unsupported("the signature does not say which algorithm it is for")
-            .with_hint("add -a ed25519 or -a p256")
-    })?;
-    cut(args, &received.resolve(algorithm, None)?)
-}
-
-fn cut_checked(args: &Args, checker: &mut Checker, jobs: &[Result<Job>]) -> Vec<Result<Signature>> {
-    checker.check(jobs).into_iter().map(|found| cut(args, found?.received)).collect()
-}
-
-fn cut_lines(
-    args: &Args,
-    checker: Option<&mut Checker>,
-    lines: &[Parsed],
-) -> Vec<Result<Signature>> {
-    let Some(checker) = checker else {
-        let cut_line = |line: &Parsed| {
-            let object = line.object()?;
-            record::optional_message(object)?;
-            cut_unchecked(args, &Received::from_object(object)?)
+impl Reader<'_> {
+    fn single<'m>(
+        &mut self,
+        files: &[&Path],
+        open: impl FnOnce(bool) -> Result<Message<'m>>,
+    ) -> Result<Signature> {
+        let args = self.args;
+        let received = match &args.signature_text {
+            Some(text) => Received::from_text(text).map_err(|error| error.about("-S"))?,
+            None => input::read_signature(files[0])?,
         };
-        return lines.iter().map(cut_line).collect();
-    };
-    let jobs: Vec<_> =
-        lines.iter().map(|line| checker.job_of_line(line.object()?, &args.hash)).collect();
-    cut_checked(args, checker, &jobs)
+        let Some(checker) = &mut self.checker else { return self.unchecked(&received) };
+        let job =
+            checker.job(&received, None, |is_read_again| Ok(args.hash.apply(open(is_read_again)?)));
+        checked(checker, &[job]).remove(0)
+    }
+
+    fn of_lines(&mut self, lines: &[Parsed]) -> Vec<Result<Signature>> {
+        let Some(checker) = &mut self.checker else {
+            let read = |line: &Parsed| {
+                let object = line.object()?;
+                record::optional_message(object)?;
+                self.unchecked(&Received::from_object(object)?)
+            };
+            return lines.iter().map(read).collect();
+        };
+        let jobs: Vec<_> =
+            lines.iter().map(|line| checker.job_of_line(line.object()?, &self.args.hash)).collect();
+        checked(checker, &jobs)
+    }
+
+    fn of_payloads(&mut self, batch: &[Arrival]) -> Vec<Result<Signature>> {
+        let payloads = batch.iter().map(Arrival::payload);
+        let Some(checker) = &mut self.checker else {
+            return payloads.map(|payload| self.unchecked(&payload?.signature)).collect();
+        };
+        let jobs: Vec<_> =
+            payloads.map(|payload| checker.job_of_payload(payload?, &self.args.hash)).collect();
+        checked(checker, &jobs)
+    }
+
+    fn unchecked(&self, received: &Received) -> Result<Signature> {
+        let algorithm = self.args.keys.algorithm.or(received.algorithm).ok_or_else(|| {
+            Error::unsupported("the signature does not say which algorithm it is for")
+                .with_hint("add -a ed25519 or -a p256")
+        })?;
+        received.resolve(algorithm, None)
+    }
+}
+
+fn checked(checker: &mut Checker, jobs: &[Result<Job>]) -> Vec<Result<Signature>> {
+    checker.check(jobs).into_iter().map(|found| Ok(found?.received.clone())).collect()
 }

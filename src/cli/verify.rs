@@ -4,16 +4,17 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::args::{FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, SearchArgs};
+use super::arrivals::{self, Carrier};
+use super::batches::Blanks;
 use super::checker::{Checker, Job, Settings};
 use super::output::{Output, Replace};
-use super::report::{Report, Style, Subject, Verdict};
+use super::report::{Report, Style, Verdict};
 use super::rewrite::Parsed;
+use super::subject::Subject;
 use super::{Run, Status, batches, input, progress};
+use crate::format::payload::{Form, check_whole_bytes};
 use crate::format::signature::{Format, Received};
 use crate::{Error, Result};
-
-/// How many files are open at a time.
-const FILE_BATCH: usize = 64;
 
 #[derive(clap::Args)]
 #[group(id = "verify")]
@@ -48,6 +49,8 @@ pub struct Args {
     #[arg(long, requires_all = ["jsonl", "algorithm"], conflicts_with_all = ["paths", "texts"])]
     any_key: bool,
     #[command(flatten)]
+    carriers: CarrierArgs,
+    #[command(flatten)]
     inline: MessageArgs,
     #[command(flatten)]
     hash: HashArgs,
@@ -56,18 +59,70 @@ pub struct Args {
 }
 
 #[derive(clap::Args)]
-pub struct ExpandArgs {
-    #[arg(short, long, default_value_t, help = FORMAT_HELP, conflicts_with = "quiet")]
-    pub format: Format,
-    #[command(flatten)]
-    pub verify: Args,
+#[group(multiple = false, conflicts_with_all = ["inline", "signature", "signature_text", "jsonl", "any_key"])]
+#[command(next_help_heading = "Payloads and QR codes")]
+struct CarrierArgs {
+    /// Each FILE is one payload: a message with its signature
+    #[arg(long)]
+    payload: bool,
+    /// Each line is a payload, and is answered as it arrives
+    #[arg(long)]
+    lines: bool,
+    /// Read every code in this PNG or JPEG image, and in each FILE. Repeatable
+    #[arg(long, value_name = "IMAGE")]
+    qr: Vec<PathBuf>,
 }
 
-/// `format` is that of `expand`.
-pub fn run(args: &Args, format: Option<Format>) -> Run {
+impl CarrierArgs {
+    fn carrier(&self) -> Option<Carrier> {
+        let switches = [
+            (self.payload, Carrier::Files),
+            (self.lines, Carrier::Lines),
+            (!self.qr.is_empty(), Carrier::Images),
+        ];
+        switches.into_iter().find_map(|(is_given, carrier)| is_given.then_some(carrier))
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ExpandArgs {
+    #[arg(short, long, help = FORMAT_HELP, conflicts_with = "quiet")]
+    format: Option<Format>,
+    /// With -f payload: write the whole payload as digits
+    #[arg(long, help_heading = "Payloads and QR codes")]
+    packed: bool,
+    #[command(flatten)]
+    verify: Args,
+}
+
+pub fn run(args: &Args) -> Run {
+    check(args, None, None)
+}
+
+pub fn expand(args: &ExpandArgs) -> Run {
+    let form = match (args.format, args.packed) {
+        (Some(Format::Payload), is_packed) => {
+            args.verify.inline.check_suits_payload()?;
+            Some(if is_packed { Form::Packed } else { Form::Readable })
+        }
+        (_, true) => {
+            return Err(Error::unsupported("--packed has no effect without -f payload").into());
+        }
+        _ => None,
+    };
+    check(&args.verify, Some(args.format.unwrap_or_default()), form)
+}
+
+/// `format` and `form` are those of `expand`.
+fn check(args: &Args, format: Option<Format>, form: Option<Form>) -> Run {
     let inline = args.inline.given().map(|(word, message)| (word, args.hash.apply(message)));
-    let files = if inline.is_some() { Vec::new() } else { input::or_stdin(&args.files) };
-    let files = if args.jsonl { files } else { without_signature_files(files) };
+    let (carrier, named) = (args.carriers.carrier(), [&args.carriers.qr[..], &args.files].concat());
+    let files = if inline.is_some() { Vec::new() } else { input::or_stdin(&named) };
+    let files =
+        if args.jsonl || carrier.is_some() { files } else { without_signature_files(files) };
+    if carrier.is_some() {
+        check_whole_bytes(args.bits.unwrap_or(0))?;
+    }
     let spared: Vec<&Path> =
         files.iter().copied().chain(args.keys.paths.iter().map(PathBuf::as_path)).collect();
     input::check_stdin_once(&[&spared[..], args.signature.as_deref().as_slice()].concat())?;
@@ -85,7 +140,7 @@ pub fn run(args: &Args, format: Option<Format>) -> Run {
         inline.as_ref().map_or(Ok(()), |(_, message)| message.prehash_for(algorithm).map(drop))
     })?;
     let output = open_output(args, format, &files, &spared)?;
-    let mut session = Session { args, checker, report: Report { style, output } };
+    let mut session = Session { args, checker, report: Report { style, form, output } };
     if !args.quiet {
         args.inline.warn_if_file_name();
         progress::start();
@@ -98,7 +153,10 @@ pub fn run(args: &Args, format: Option<Format>) -> Run {
             session.judge(vec![Subject::Argument(word)], &[job])?
         }
         None if args.jsonl => session.judge_lines(&files)?,
-        None => session.judge_files(&files)?,
+        None => match carrier {
+            Some(carrier) => session.judge_payloads(carrier, &files)?,
+            None => session.judge_files(&files)?,
+        },
     };
     session.report.finish(status)
 }
@@ -110,6 +168,7 @@ fn style(args: &Args, format: Option<Format>, files: usize) -> Result<Style> {
         )
         .with_hint("without them, each signature is read from FILE.sig"));
     }
+    let carrier = args.carriers.carrier();
     Ok(match format {
         _ if args.quiet => Style::Quiet,
         _ if args.json || args.jsonl => Style::Json(format.map(Format::as_field).transpose()?),
@@ -118,7 +177,14 @@ fn style(args: &Args, format: Option<Format>, files: usize) -> Result<Style> {
                 "the {format} format holds one signature, but several files are named"
             )));
         }
+        Some(format) if format.is_binary() && carrier == Some(Carrier::Lines) => {
+            return Err(Error::unsupported(format!(
+                "the {format} format holds one signature, but --lines gives many"
+            )));
+        }
         Some(format) => Style::Signatures(format),
+        None if carrier == Some(Carrier::Files) && files == 1 => Style::Message,
+        None if carrier.is_some() => Style::Messages,
         None => Style::Verdicts,
     })
 }
@@ -191,10 +257,12 @@ impl Session<'_> {
 
     fn judge_files(&mut self, files: &[&Path]) -> Run {
         let (args, mut status) = (self.args, Status::Done);
-        for batch in files.chunks(FILE_BATCH) {
+        for batch in files.chunks(input::FILE_BATCH) {
             let job = |&path: &&Path| {
-                let open =
-                    |is_read_again| Ok(args.hash.apply(input::open_message(path, is_read_again)?));
+                let open = |is_read_again| match self.report.form {
+                    Some(_) => Ok(args.hash.message(input::read_for_payload(path)?.into())),
+                    None => Ok(args.hash.apply(input::open_message(path, is_read_again)?)),
+                };
                 self.checker.job(&signature(args, Some(path))?, None, open)
             };
             let jobs: Vec<_> = batch.iter().map(job).collect();
@@ -204,9 +272,29 @@ impl Session<'_> {
         Ok(status)
     }
 
+    fn judge_payloads(&mut self, carrier: Carrier, files: &[&Path]) -> Run {
+        let (args, workers) = (self.args, self.checker.workers());
+        arrivals::for_each(carrier, files, &workers, |batch| {
+            if let Style::Signatures(format) = self.report.style
+                && format.is_binary()
+                && batch.len() > 1
+            {
+                let cause = format!(
+                    "the {format} format holds one signature, but the image has several codes"
+                );
+                return Err(Error::unsupported(cause).into());
+            }
+            let jobs: Vec<_> = batch
+                .iter()
+                .map(|arrival| self.checker.job_of_payload(arrival.payload()?, &args.hash))
+                .collect();
+            self.judge(batch.iter().map(|arrival| arrival.subject).collect(), &jobs)
+        })
+    }
+
     fn judge_lines(&mut self, files: &[&Path]) -> Run {
         let (args, workers) = (self.args, self.checker.workers());
-        batches::for_each(files, |batch| {
+        batches::for_each(files, Blanks::Skip, |batch| {
             let read = workers.map(batch, |line| {
                 let Parsed { subject, object } = Parsed::new(line);
                 (subject, object.and_then(|object| self.checker.job_of_line(&object, &args.hash)))

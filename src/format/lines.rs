@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::text::{ByteOrder, UTF8_BOM};
 use crate::{Error, ErrorKind, Result};
 
-const LINE_LIMIT: usize = 16 << 20;
+pub const LINE_LIMIT: usize = 16 << 20;
 
 /// Whole lines that arrived together.
 #[derive(Default)]

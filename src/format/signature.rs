@@ -2,7 +2,7 @@
 
 use super::encoding::{self, Encoding};
 use super::json::{Object, Writer};
-use super::text;
+use super::{payload, text};
 use crate::names::named;
 use crate::signature::check_has_der;
 use crate::{Algorithm, Error, Result, Signature};
@@ -17,10 +17,13 @@ pub enum Format {
     Raw,
     Der,
     Json,
+    /// Holds the message too, and so is written by [`payload::Form`].
+    Payload,
 }
 
 named!(Format, "format", {
     Base64 => "base64", Base64Url => "base64url", Hex => "hex", Digits => "digits", Raw => "raw", Der => "der", Json => "json",
+    Payload => "payload",
 });
 
 impl Format {
@@ -39,7 +42,7 @@ impl Format {
             Self::Base64 => Ok(Encoding::Base64),
             Self::Base64Url => Ok(Encoding::Base64Url),
             Self::Hex => Ok(Encoding::Hex),
-            Self::Digits => Ok(Encoding::Digits),
+            Self::Digits | Self::Payload => Ok(Encoding::Digits),
             _ => Err(Error::unsupported(format!("a json field cannot hold the {self} format"))
                 .with_hint("use -f base64, base64url, hex or digits")),
         }
@@ -52,6 +55,7 @@ impl Format {
         match self {
             Self::Raw => return Ok(bytes.to_vec()),
             Self::Der => return signature.to_der(),
+            Self::Payload => return Err(payload::needs_message()),
             Self::Json => Writer::new(&mut text)
                 .text("alg", signature.algorithm().name())
                 .number("bits", signature.removed_bits())
@@ -72,11 +76,15 @@ pub struct Received {
 }
 
 impl Received {
+    pub fn bare(bytes: Vec<u8>) -> Self {
+        Self { bytes, algorithm: None, bits: None }
+    }
+
     /// Any format. Text is never taken for raw bytes, and raw bytes are never trimmed.
     pub fn from_file(contents: &[u8]) -> Result<Self> {
         match text::decode(contents) {
             Some(text) => Self::from_text(&text),
-            None => Ok(Self { bytes: contents.to_vec(), algorithm: None, bits: None }),
+            None => Ok(Self::bare(contents.to_vec())),
         }
     }
 
@@ -91,7 +99,11 @@ impl Received {
             Some(_) if text.contains("-----BEGIN ") => {
                 Err(Error::malformed("this is a pem file, such as a key, and not a signature"))
             }
-            Some(_) => Ok(Self { bytes: encoding::decode_any(text)?, algorithm: None, bits: None }),
+            Some(_) if payload::is_readable(text) => {
+                Err(Error::malformed("this is a payload, and not a bare signature")
+                    .with_hint("--payload and --lines read payloads"))
+            }
+            Some(_) => encoding::decode_any(text).map(Self::bare),
         }
     }
 

@@ -1,10 +1,12 @@
 //! The grammar of the command line. Each command's own options are in its file.
 
+mod payloads;
 mod shared;
 
 use clap::error::ErrorKind as Complaint;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
+pub use payloads::PayloadArgs;
 pub use shared::{EngineArgs, FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, SearchArgs, threads};
 
 use super::output::Output;
@@ -17,6 +19,9 @@ Examples:
   sigtrim sign -k gate.key -t 32 app.tar    writes app.tar.sig, 60 bytes as base64
   sigtrim verify -p gate.pub app.tar        prints app.tar: OK
   sigtrim expand -p gate.pub app.tar        prints the standard 64 bytes
+
+  sigtrim sign -k gate.key -m 'SEAT 14C' -t auto --qr ticket.png
+  sigtrim verify -p gate.pub --qr photo.jpg      prints SEAT 14C
 
 Exit status: 0 valid or done, 1 invalid, 2 could not be checked or done.";
 

@@ -9,9 +9,10 @@ use clap::Args;
 
 use crate::cli::console;
 use crate::format::encoding::decode_hex;
+use crate::format::payload::needs_message;
 use crate::{Algorithm, Engine, Error, Message, Prehash, Result, Verifier};
 
-pub const FORMAT_HELP: &str = "base64, base64url, hex, digits, raw, der (full p256 only) or json";
+pub const FORMAT_HELP: &str = "base64, base64url, hex, digits, raw, der (full p256 only), json, or payload (with the message) [default: base64]";
 
 #[derive(Args)]
 pub struct KeyArgs {
@@ -47,9 +48,20 @@ pub struct MessageArgs {
 impl MessageArgs {
     /// The message, and the word that stands for it in a verdict.
     pub fn given(&self) -> Option<(&'static str, Message<'_>)> {
-        let text =
-            self.message.as_ref().map(|text| ("message", Message::new(text.as_encoded_bytes())));
+        let text = self.text().map(|text| ("message", Message::new(text)));
         text.or(self.digest.as_ref().map(|digest| ("digest", Message::from_digest(digest))))
+    }
+
+    /// Refuses a digest, for a command that is to write a payload.
+    pub fn check_suits_payload(&self) -> Result<()> {
+        match self.digest {
+            Some(_) => Err(needs_message().with_hint("give the message in place of --digest")),
+            None => Ok(()),
+        }
+    }
+
+    pub fn text(&self) -> Option<&[u8]> {
+        self.message.as_ref().map(|text| text.as_encoded_bytes())
     }
 
     /// Other signing tools take a file after `-m`.
@@ -131,6 +143,11 @@ impl EngineArgs {
         }
     }
 
+    /// Whether an option is given that only a search can use.
+    pub fn is_for_search(&self) -> bool {
+        self.engine.is_some() || self.memory.is_some()
+    }
+
     pub fn verifier(&self) -> Result<Verifier> {
         let verifier = Verifier::new()
             .with_engine(self.engine()?.unwrap_or_default())?
@@ -150,18 +167,11 @@ pub fn threads(option: Option<NonZero<usize>>) -> usize {
 /// The options that take effect only when signatures are checked.
 #[derive(Args)]
 pub struct SearchArgs {
-    /// The deepest search to start [default: 32]
+    /// The deepest search to start, and the most that -t auto removes [default: 32]
     #[arg(long, value_name = "N", help_heading = "Tuning")]
     pub max_bits: Option<u32>,
     #[command(flatten)]
     pub engine: EngineArgs,
-}
-
-impl SearchArgs {
-    pub fn is_given(&self) -> bool {
-        let EngineArgs { engine, threads, memory } = &self.engine;
-        self.max_bits.is_some() || engine.is_some() || threads.is_some() || memory.is_some()
-    }
 }
 
 /// Bytes, or a number of K, M, G or T, which count in powers of 1024 however they are spelled.
