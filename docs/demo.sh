@@ -1,5 +1,6 @@
 #!/bin/sh
-# Signs, truncates, verifies and expands, in a scratch folder. `make demo` runs it.
+# Signs, truncates, verifies and expands, then makes a ticket, in a scratch folder.
+# `make demo` runs it.
 set -eu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
@@ -25,3 +26,10 @@ echo 'The expanded signature is the original, byte for byte.'
 say 'A changed file fails'
 show 'echo "and more" >> app.txt'
 show '! sigtrim verify -p gate.pub app.txt'
+
+say 'A ticket: the message and its signature in one QR code'
+show 'sigtrim sign -k gate.key -m "SEAT 14C" -t auto --qr -'
+
+say 'The same code as an image, and back to a verified message'
+show 'sigtrim sign -k gate.key -m "SEAT 14C" -t auto --qr ticket.png > /dev/null'
+show 'sigtrim verify -p gate.pub --qr ticket.png'

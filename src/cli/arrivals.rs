@@ -5,10 +5,10 @@ use std::path::Path;
 use super::batches::{self, Blanks};
 use super::subject::Subject;
 use super::{Run, Status, input};
-use crate::Result;
 use crate::cpu::Workers;
 use crate::format::payload::Payload;
 use crate::format::qr;
+use crate::{Error, Result};
 
 /// What holds the payloads.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -57,22 +57,22 @@ pub fn for_each(
 
 fn in_file(path: &Path) -> Arrival<'_> {
     let payload = input::read_for_payload(path).and_then(|contents| {
-        Payload::from_file(&contents).map_err(|error| match qr::is_image(&contents) {
-            true => error.with_hint("this is an image, which --qr reads"),
-            false => error,
-        })
+        if qr::is_image(&contents) {
+            return Err(Error::malformed("this is an image, and not a payload")
+                .with_hint("--qr reads images"));
+        }
+        Payload::from_file(&contents)
     });
     Arrival { subject: Subject::Payload(path, None), payload }
 }
 
 fn in_image(path: &Path) -> Vec<Arrival<'_>> {
-    let codes = match input::read_whole(path, qr::FILE_LIMIT, "an image") {
-        Ok(file) => qr::read(&file),
-        Err(error) => vec![Err(error)],
-    };
-    let arrival = |(number, code): (usize, Result<Vec<u8>>)| Arrival {
-        subject: Subject::Payload(path, code.is_ok().then_some(number)),
-        payload: code.and_then(|content| Payload::from_file(&content)),
-    };
-    (1..).zip(codes).map(arrival).collect()
+    let arrival = |code, payload| Arrival { subject: Subject::Payload(path, code), payload };
+    match input::read_whole(path, qr::FILE_LIMIT, "an image").and_then(|file| qr::read(&file)) {
+        Ok(codes) => (1..)
+            .zip(codes)
+            .map(|(number, code)| arrival(Some(number), Payload::from_file(&code)))
+            .collect(),
+        Err(error) => vec![arrival(None, Err(error))],
+    }
 }

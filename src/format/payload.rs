@@ -57,10 +57,15 @@ pub struct Payload {
 impl Payload {
     /// All of a file or a code, which an editor or a shell may have saved with a BOM or as UTF-16.
     pub fn from_file(contents: &[u8]) -> Result<Self> {
-        match text::decode(contents) {
-            Some(text) => Self::from_line(text.as_bytes()),
-            None => Self::from_line(contents),
+        let text = text::decode(contents);
+        let contents = text.as_ref().map_or(contents, |text| text.as_bytes()).trim_ascii_end();
+        // Only the first line is looked at, as a message from another encoder may have several.
+        let first = memchr::memchr2(b'\r', b'\n', contents).map(|end| &contents[..end]);
+        if first.is_some_and(|line| line.len() >= TAIL && Self::from_line(line).is_ok()) {
+            return Err(Error::malformed("there are several lines, where one payload should be")
+                .with_hint("--lines reads one payload from each line"));
         }
+        Self::from_line(contents)
     }
 
     pub fn from_line(line: &[u8]) -> Result<Self> {

@@ -2,12 +2,44 @@
 
 use crate::support::{Desk, project};
 
+fn copy_into(desk: &Desk, folder: &str) {
+    for entry in std::fs::read_dir(project(folder)).unwrap().map(Result::unwrap) {
+        desk.write(entry.file_name().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+    }
+}
+
+#[test]
+fn version_1_payloads_and_codes() {
+    let desk = Desk::new();
+    copy_into(&desk, "fixtures/v1-qr");
+    let (messages, mut checked) = (desk.text("messages.txt"), 0);
+    for name in desk.names() {
+        match name.split('.').collect::<Vec<_>>()[..] {
+            [alg, bits, form @ ("readable" | "packed")] => {
+                assert_eq!(
+                    desk.run(&format!("verify -p {alg}.pub --lines {name}")).ok().text(),
+                    messages
+                );
+                let packed = if form == "packed" { "--packed" } else { "" };
+                let line = format!("sign -k {alg}.key -t {bits} {packed} --lines messages.txt");
+                assert_eq!(desk.run(&line).ok().text(), desk.text(&name));
+            }
+            [alg, line, "png"] => assert_eq!(
+                desk.run(&format!("verify -p {alg}.pub --qr {name}")).ok().text().lines().next(),
+                messages.lines().nth(line.parse::<usize>().unwrap() - 1)
+            ),
+            [_, "key" | "pub"] | ["messages", "txt"] | ["msg"] => continue,
+            _ => panic!("{name} is not under test"),
+        }
+        checked += 1;
+    }
+    assert_eq!(checked, 12);
+}
+
 #[test]
 fn version_1() {
     let desk = Desk::empty();
-    for entry in std::fs::read_dir(project("fixtures/v1")).unwrap().map(Result::unwrap) {
-        desk.write(entry.file_name().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
-    }
+    copy_into(&desk, "fixtures/v1");
     let mut checked = 0;
     for name in desk.names() {
         match name.split('.').collect::<Vec<_>>()[..] {

@@ -1,13 +1,8 @@
 //! Streams of JSON lines.
 
-use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
-use std::sync::mpsc;
-use std::time::Duration;
-
 use serde_json::{Value, json};
 
-use crate::support::{ALGORITHMS, Desk, SIGTRIM};
+use crate::support::{ALGORITHMS, Desk};
 
 fn lines(rows: &[Value]) -> String {
     rows.iter().map(|row| format!("{row}\n")).collect()
@@ -208,26 +203,7 @@ fn several_files_and_empty_input() {
 fn a_live_pipe_gets_each_answer_before_the_next_line() {
     let desk = Desk::new();
     let row = signed(&desk, "ed25519", 32).to_string();
-    let mut command = desk.command(SIGTRIM);
-    let mut child = command
-        .args(["verify", "-p", "ed25519.pub", "--jsonl"])
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .spawn()
-        .unwrap();
-    let (mut stdin, stdout) =
-        (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
-    let (sender, answers) = mpsc::channel();
-    std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
-
-    // Each write ends in the middle of the next line, which must not hold up the answer.
-    let (head, tail) = row.split_at(10);
-    stdin.write_all(head.as_bytes()).unwrap();
-    for (number, ending) in (1..).zip(["\n", "\r", "\r\n"]) {
-        stdin.write_all(format!("{tail}{ending}{head}").as_bytes()).unwrap();
-        let answer = answers.recv_timeout(Duration::from_secs(60)).unwrap();
+    for (number, answer) in (1..).zip(desk.live("verify -p ed25519.pub --jsonl", &row)) {
         assert!(answer.starts_with(&format!(r#"{{"line":{number},"status":"valid""#)), "{answer}");
     }
-    drop(stdin);
-    assert_eq!(child.wait().unwrap().code(), Some(2));
 }

@@ -5,9 +5,12 @@ mod support;
 
 mod bench;
 mod commands;
+mod drawing;
 #[cfg(unix)]
 mod files;
 mod fixtures;
+mod images;
 mod inputs;
 mod jsonl;
+mod payloads;
 mod usage;

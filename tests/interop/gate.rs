@@ -5,10 +5,20 @@ use crate::support::{Desk, project};
 #[test]
 fn the_gate_admits_a_message_once_in_any_payload_and_across_a_restart() {
     let desk = Desk::new();
-    let sign = |options: &str, message: &[u8]| desk.pipe(&format!("sign -k ed25519.key -f payload {options}"), message).ok().text().to_owned();
+    let sign = |options: &str, message: &[u8]| {
+        desk.pipe(&format!("sign -k ed25519.key -f payload {options}"), message)
+            .ok()
+            .text()
+            .to_owned()
+    };
     let gate = |scans: &[String]| {
         let script = project("docs/gate.sh");
-        desk.exec("sh", &[script.to_str().unwrap(), "ed25519.pub", "admitted"], scans.concat().as_bytes()).ok()
+        desk.exec(
+            "sh",
+            &[script.to_str().unwrap(), "ed25519.pub", "admitted"],
+            scans.concat().as_bytes(),
+        )
+        .ok()
     };
     let first = gate(&[
         sign("-t 32", b"SEAT 14C"),
@@ -43,5 +53,10 @@ fn a_terminal_shows_verdicts_in_order_in_colour_and_without_control_characters()
     assert_eq!([lines[0], lines[2]], ["\x1b[32mA\x1b[0m", "\x1b[32m\\u{1b}[2J\x1b[0m"]);
     assert!(lines[1].starts_with("\x1b[31msigtrim: error: line 2: "), "{lines:?}");
     assert!(!on_terminal(&format!("NO_COLOR=1 {verify}")).exits(1).text().contains('\x1b'));
-    assert!(on_terminal("sigtrim sign -k ed25519.key -m A --qr -").ok().text().contains("\x1b[38;5;231;48;5;16m█"));
+    assert!(
+        on_terminal("sigtrim sign -k ed25519.key -m A --qr -")
+            .ok()
+            .text()
+            .contains("\x1b[38;5;231;48;5;16m█")
+    );
 }

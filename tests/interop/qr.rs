@@ -9,19 +9,28 @@ use crate::support::photos::{self, Dice, FLAWS};
 use crate::support::{ALGORITHMS, Desk, seeded};
 
 fn messages() -> Vec<Vec<u8>> {
-    let texts = ["SEAT 14C", "Zoë, 東京 → Köln 🎫", "https://example.org/t?id=7&s=a.b#", "", " 1.5\r\n"];
+    let texts =
+        ["SEAT 14C", "Zoë, 東京 → Köln 🎫", "https://example.org/t?id=7&s=a.b#", "", " 1.5\r\n"];
     texts.map(Vec::from).into_iter().chain([(0..=255).collect()]).collect()
 }
 
 #[test]
 fn zbarimg_reads_what_we_draw() {
     let desk = Desk::new();
-    for (alg, message) in ALGORITHMS.iter().flat_map(|alg| messages().into_iter().map(move |message| (alg, message))) {
-        for options in ["-t 0 --ecc L", "-t auto", "-t 32 --packed --ecc Q --scale 3", "-t 16 --ecc H"] {
-            let printed = desk.pipe(&format!("sign -k {alg}.key --qr code.png {options}"), &message).ok();
+    for (alg, message) in
+        ALGORITHMS.iter().flat_map(|alg| messages().into_iter().map(move |message| (alg, message)))
+    {
+        for options in
+            ["-t 0 --ecc L", "-t auto", "-t 32 --packed --ecc Q --scale 3", "-t 16 --ecc H"]
+        {
+            let printed =
+                desk.pipe(&format!("sign -k {alg}.key --qr code.png {options}"), &message).ok();
             let scanned = desk.shell("zbarimg -q --raw -Sdisable -Sqrcode.enable code.png").ok();
             assert_eq!(scanned.text(), printed.text());
-            assert_eq!(desk.pipe(&format!("verify -p {alg}.pub --payload"), &scanned.stdout).ok().stdout, message);
+            assert_eq!(
+                desk.pipe(&format!("verify -p {alg}.pub --payload"), &scanned.stdout).ok().stdout,
+                message
+            );
         }
     }
 }
@@ -29,7 +38,9 @@ fn zbarimg_reads_what_we_draw() {
 #[test]
 fn we_read_what_qrencode_draws() {
     let desk = Desk::new();
-    for (alg, message) in ALGORITHMS.iter().flat_map(|alg| messages().into_iter().map(move |message| (alg, message))) {
+    for (alg, message) in
+        ALGORITHMS.iter().flat_map(|alg| messages().into_iter().map(move |message| (alg, message)))
+    {
         desk.pipe(&format!("sign -k {alg}.key -t 24 -f payload -o payload"), &message).ok();
         for options in [
             "",
@@ -41,9 +52,15 @@ fn we_read_what_qrencode_draws() {
         ] {
             // The payload's newline goes into the code too, as it does for most users.
             desk.shell(&format!("qrencode {options} -r payload -o code.png")).ok();
-            let row = desk.run(&format!("verify -p {alg}.pub --qr code.png --json")).ok().json().remove(0);
+            let row = desk
+                .run(&format!("verify -p {alg}.pub --qr code.png --json"))
+                .ok()
+                .json()
+                .remove(0);
             let text = row["message"].as_str().map(Vec::from);
-            let read = text.unwrap_or_else(|| STANDARD.decode(row["message_base64"].as_str().unwrap()).unwrap());
+            let read = text.unwrap_or_else(|| {
+                STANDARD.decode(row["message_base64"].as_str().unwrap()).unwrap()
+            });
             assert_eq!(read, message, "{options}");
         }
     }
@@ -86,13 +103,17 @@ fn we_read_every_spoiled_image_that_zbarimg_reads_and_more() {
         let mut counts = [0, 0];
         for step in 0..STEPS {
             let message = format!("{flaw} {step} {}", "row ".repeat(dice.next() as usize % 16));
-            let payload = desk.pipe("sign -k ed25519.key -t 16 --scale 1 --qr code.png", &message).ok();
+            let payload =
+                desk.pipe("sign -k ed25519.key -t 16 --scale 1 --qr code.png", &message).ok();
             let severity = step as f32 / (STEPS - 1) as f32;
-            let file = photos::spoil(&photos::decode(&desk.read("code.png")), flaw, severity, &mut dice);
+            let file =
+                photos::spoil(&photos::decode(&desk.read("code.png")), flaw, severity, &mut dice);
             let name = if file.starts_with(b"\x89PNG") { "spoiled.png" } else { "spoiled.jpg" };
             desk.write(name, file);
-            let ours = desk.run(&format!("verify -p ed25519.pub --qr {name}")).text() == message + "\n";
-            let theirs = desk.exec("zbarimg", &["-q", "--raw", "-Sdisable", "-Sqrcode.enable", name], &[]);
+            let ours =
+                desk.run(&format!("verify -p ed25519.pub --qr {name}")).text() == message + "\n";
+            let theirs =
+                desk.exec("zbarimg", &["-q", "--raw", "-Sdisable", "-Sqrcode.enable", name], &[]);
             assert!(matches!(theirs.status, 0 | 4), "{theirs:?}");
             let theirs = theirs.stdout == payload.stdout;
             missed.extend((theirs && !ours).then_some((flaw, step)));

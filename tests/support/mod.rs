@@ -4,7 +4,10 @@
 
 pub mod photos;
 
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::sync::mpsc;
 use std::time::Duration;
 
 use assert_cmd::Command;
@@ -80,6 +83,34 @@ impl Desk {
     /// Runs a shell script, with sigtrim on its path.
     pub fn shell(&self, script: &str) -> Ran {
         self.exec("sh", &["-ec", script], &[])
+    }
+
+    /// Sends `item` with each line ending in turn, and waits for its answer before sending more.
+    pub fn live(&self, line: &str, item: &str) -> [String; 3] {
+        let mut command = self.command(SIGTRIM);
+        command.args(line.split_whitespace()).stdin(Stdio::piped()).stdout(Stdio::piped());
+        let mut child = command.stderr(Stdio::null()).spawn().unwrap();
+        let (mut stdin, stdout) =
+            (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+        let (sender, answers) = mpsc::channel();
+        std::thread::spawn(move || stdout.lines().try_for_each(|line| sender.send(line.unwrap())));
+
+        // Each write ends in the middle of the next line, which must not hold up the answer.
+        let (head, tail) = item.split_at(10);
+        stdin.write_all(head.as_bytes()).unwrap();
+        let answers = ["\n", "\r", "\r\n"].map(|ending| {
+            stdin.write_all(format!("{tail}{ending}{head}").as_bytes()).unwrap();
+            answers.recv_timeout(Duration::from_secs(60)).unwrap()
+        });
+        drop(stdin);
+        assert_eq!(child.wait().unwrap().code(), Some(2));
+        answers
+    }
+
+    /// The code for `message`, at one pixel a module.
+    pub fn code(&self, message: &str) -> image::GrayImage {
+        self.pipe("sign -k ed25519.key -t 16 --scale 1 --qr code.png", message).ok();
+        photos::decode(&self.read("code.png"))
     }
 
     pub fn command(&self, program: &str) -> std::process::Command {

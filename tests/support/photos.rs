@@ -44,7 +44,9 @@ pub fn place(picture: &mut GrayImage, code: &GrayImage, pose: Pose) {
         let [u, v] = [x * cos + y * sin, y * cos - x * sin].map(|at| at / depth + side / 2.0);
         (depth > 0.0 && u.min(v) >= 0.0 && u.max(v) < side).then(|| code[(u as u32, v as u32)][0])
     };
-    let reach = |centre: f32, end: u32| (centre - side * pose.scale) as u32..end.min((centre + side * pose.scale) as u32);
+    let reach = |centre: f32, end: u32| {
+        (centre - side * pose.scale) as u32..end.min((centre + side * pose.scale) as u32)
+    };
     for y in reach(pose.centre[1], picture.height()) {
         for x in reach(pose.centre[0], picture.width()) {
             let behind = picture[(x, y)][0];
@@ -79,7 +81,9 @@ pub fn shaded(mut picture: GrayImage, mut shade: impl FnMut(f32, f32, f32) -> f3
 }
 
 pub fn noisy(picture: GrayImage, amount: f32, dice: &mut Dice) -> GrayImage {
-    shaded(picture, |shade, _, _| shade + dice.between(-amount, amount) + dice.between(-amount, amount))
+    shaded(picture, |shade, _, _| {
+        shade + dice.between(-amount, amount) + dice.between(-amount, amount)
+    })
 }
 
 pub fn png(picture: impl Into<DynamicImage>) -> Vec<u8> {
@@ -99,17 +103,36 @@ pub fn jpeg(picture: GrayImage, quality: u8) -> Vec<u8> {
 /// A tilted ticket on a grainy table, in light that fades to one side.
 pub fn photo(code: &GrayImage, [width, height]: [u32; 2], scale: f32, dice: &mut Dice) -> Vec<u8> {
     let grain = dice.between(40.0, 200.0);
-    let mut picture = shaded(blank(width, height, 0), |_, x, y| 110.0 + 50.0 * (grain * y + 4.0 * (9.0 * x).sin()).sin());
+    let mut picture = shaded(blank(width, height, 0), |_, x, y| {
+        110.0 + 50.0 * (grain * y + 4.0 * (9.0 * x).sin()).sin()
+    });
     let centre = [width, height].map(|side| side as f32 * dice.between(0.45, 0.55));
     let (degrees, tilt) = (dice.between(0.0, 360.0), dice.between(0.0, 0.12));
     place(&mut picture, code, Pose { centre, scale, degrees, tilt });
-    let lit = shaded(imageops::blur(&picture, 0.18 * scale), |shade, x, _| (30.0 + 0.8 * shade) * (1.0 - 0.5 * x));
+    let lit = shaded(imageops::blur(&picture, 0.18 * scale), |shade, x, _| {
+        (30.0 + 0.8 * shade) * (1.0 - 0.5 * x)
+    });
     jpeg(noisy(lit, 8.0, dice), 80)
 }
 
 pub const FLAWS: [&str; 18] = [
-    "rotated", "mirrored", "inverted", "transparent", "light-on-transparent", "borderless", "dark-surround",
-    "tiny", "huge", "blurred", "faint", "coloured", "shadowed", "noisy", "compressed", "tilted", "stained",
+    "rotated",
+    "mirrored",
+    "inverted",
+    "transparent",
+    "light-on-transparent",
+    "borderless",
+    "dark-surround",
+    "tiny",
+    "huge",
+    "blurred",
+    "faint",
+    "coloured",
+    "shadowed",
+    "noisy",
+    "compressed",
+    "tilted",
+    "stained",
     "photographed",
 ];
 
@@ -125,7 +148,9 @@ pub fn spoil(code: &GrayImage, flaw: &str, severity: f32, dice: &mut Dice) -> Ve
     };
     let in_ink = |ink: u8| {
         let picture = askew();
-        png(RgbaImage::from_fn(picture.width(), picture.height(), |x, y| [ink, ink, ink, !picture[(x, y)][0]].into()))
+        png(RgbaImage::from_fn(picture.width(), picture.height(), |x, y| {
+            [ink, ink, ink, !picture[(x, y)][0]].into()
+        }))
     };
     png(match flaw {
         "rotated" => askew(),
@@ -142,21 +167,36 @@ pub fn spoil(code: &GrayImage, flaw: &str, severity: f32, dice: &mut Dice) -> Ve
         "tiny" => view(code, up_to(3.2, 1.6), degrees, 0.0, 255),
         "huge" => noisy(view(code, up_to(12.0, 24.0), degrees, 0.0, 255), 20.0, dice),
         "blurred" => imageops::blur(&askew(), scale * up_to(0.2, 0.6)),
-        "faint" => noisy(shaded(askew(), |shade, _, _| 140.0 + shade * up_to(0.25, 0.04)), 2.0, dice),
+        "faint" => {
+            noisy(shaded(askew(), |shade, _, _| 140.0 + shade * up_to(0.25, 0.04)), 2.0, dice)
+        }
         "coloured" => {
             let picture = askew();
-            let mix = |shade: u8| [(up_to(0.0, 220.0), 255.0), (30.0, 220.0), (140.0, 90.0)]
-                .map(|(ink, paper)| (ink + (paper - ink) * f32::from(shade) / 255.0) as u8);
-            return png(RgbImage::from_fn(picture.width(), picture.height(), |x, y| mix(picture[(x, y)][0]).into()));
+            let mix = |shade: u8| {
+                [(up_to(0.0, 220.0), 255.0), (30.0, 220.0), (140.0, 90.0)]
+                    .map(|(ink, paper)| (ink + (paper - ink) * f32::from(shade) / 255.0) as u8)
+            };
+            return png(RgbImage::from_fn(picture.width(), picture.height(), |x, y| {
+                mix(picture[(x, y)][0]).into()
+            }));
         }
         "shadowed" => shaded(askew(), |shade, x, y| {
             let shadow = ((x + 0.4 * y - 0.65) * 12.0).clamp(0.0, 1.0);
             (40.0 + 0.8 * shade) * (1.0 - shadow * up_to(0.4, 0.9))
         }),
-        "noisy" => noisy(shaded(askew(), |shade, _, _| 50.0 + 0.6 * shade), up_to(30.0, 130.0), dice),
+        "noisy" => {
+            noisy(shaded(askew(), |shade, _, _| 50.0 + 0.6 * shade), up_to(30.0, 130.0), dice)
+        }
         "compressed" => return jpeg(view(code, 3.5, degrees, 0.0, 255), up_to(30.0, 3.0) as u8),
         "tilted" => view(code, scale, degrees, up_to(0.05, 0.3), 160),
-        "stained" => shaded(askew(), |shade, x, y| if (x - 0.52).hypot(y - 0.5) < up_to(0.03, 0.1) { 60.0 } else { shade }),
+        "stained" => {
+            shaded(
+                askew(),
+                |shade, x, y| {
+                    if (x - 0.52).hypot(y - 0.5) < up_to(0.03, 0.1) { 60.0 } else { shade }
+                },
+            )
+        }
         "photographed" => return photo(code, [800, 600], up_to(7.0, 2.5), dice),
         _ => panic!("{flaw} is not a flaw"),
     })

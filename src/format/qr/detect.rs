@@ -31,7 +31,7 @@ pub struct Findings {
     pub codes: Vec<Sighting>,
     /// Finders that belong to no code.
     pub strays: Vec<ConcentricPattern>,
-    /// The search was cut short.
+    /// There were so many finders that some codes may not have been tried.
     pub is_crowded: bool,
 }
 
@@ -69,8 +69,9 @@ fn decode_all(bits: &BitMatrix, known: &[Point]) -> Findings {
             None => failures += 1,
         }
     }
+    let is_crowded = failures > MOST_FAILURES;
     strays.retain(|finder| !taken.contains(&place(finder.p)));
-    Findings { codes, strays, is_crowded: false }
+    Findings { codes, strays, is_crowded }
 }
 
 /// The bytes as they were encoded, with no guess at a character set.

@@ -18,31 +18,26 @@ const MARGIN: u32 = 8;
 const LARGE: usize = 2_000_000;
 /// In a large picture, this many spots that may hold a tiny code get a closer look.
 const MOST_CLOSE_UPS: usize = 12;
+const MOST_LEADS: usize = 1000;
 const CLOSE_UP_SIDE: u32 = 600;
 /// The width of a finder whose modules are too small to be read reliably.
 const TINY_FINDER: i32 = 28;
 
-/// The content of each code, in reading order; at least one entry. An error comes last, if some
-/// codes may have been missed.
-pub fn read(file: &[u8]) -> Vec<Result<Vec<u8>>> {
+/// The content of each code, in reading order; at least one.
+pub fn read(file: &[u8]) -> Result<Vec<Vec<u8>>> {
     let failed = || Error::malformed("the image is damaged, and cannot be decoded");
-    let mut search = match contained(|| search(file)).unwrap_or_else(|| Err(failed())) {
-        Ok(search) => search,
-        Err(error) => return vec![Err(error)],
-    };
-    sort_for_reading(&mut search.codes);
-    let trouble = match (search.is_crowded, search.codes.is_empty()) {
-        (true, _) => Some(
-            Error::new(ErrorKind::Limit, "the image has too many marks like those of QR codes")
-                .with_hint("crop it, or read it in parts"),
-        ),
-        (_, true) => Some(
-            Error::malformed("no QR code can be read in the image")
-                .with_hint("all of the code must show, in focus, with 3 or more pixels a module"),
-        ),
-        _ => None,
-    };
-    search.codes.into_iter().map(|code| Ok(code.content)).chain(trouble.map(Err)).collect()
+    let Search { mut codes, is_crowded, .. } = contained(|| search(file)).ok_or_else(failed)??;
+    sort_for_reading(&mut codes);
+    match (codes.is_empty(), is_crowded) {
+        (false, _) => Ok(codes.into_iter().map(|code| code.content).collect()),
+        (_, true) => Err(Error::new(
+            ErrorKind::Limit,
+            "no QR code can be read among so many marks that look like one",
+        )
+        .with_hint("crop the image, or read it in parts")),
+        _ => Err(Error::malformed("no QR code can be read in the image")
+            .with_hint("all of the code must show, in focus, with 3 or more pixels a module")),
+    }
 }
 
 fn search(file: &[u8]) -> Result<Search> {
@@ -90,10 +85,9 @@ struct Search {
 impl Search {
     /// One good code does not end the search, as a poor one may lie beside it.
     fn whole(&mut self, picture: &GrayImage) {
-        self.is_crowded |= !self.look(picture, View::WHOLE);
+        self.look(picture, View::WHOLE);
         // Codes take more room than lies between their finders, so no other one would fit.
-        if self.is_crowded || self.codes.iter().map(area).sum::<f32>() > 0.45 * picture.len() as f32
-        {
+        if self.codes.iter().map(area).sum::<f32>() > 0.45 * picture.len() as f32 {
             return;
         }
         let leads = std::mem::take(&mut self.leads);
@@ -138,6 +132,7 @@ impl Search {
 
     fn close_ups(&mut self, picture: &GrayImage, mut leads: Vec<Point>) {
         let side = CLOSE_UP_SIDE as f32;
+        leads.truncate(MOST_LEADS);
         for _ in 0..MOST_CLOSE_UPS {
             // Noise makes lone marks, and a code makes them in twos and threes.
             let is_near = |a: Point, b: Point| a.distance(b) < side / 3.0;
@@ -151,14 +146,13 @@ impl Search {
         }
     }
 
-    /// Adds the new codes in the picture and in its negative. False if it was too crowded.
-    fn look(&mut self, picture: &GrayImage, view: View) -> bool {
+    /// Adds the new codes in the picture and in its negative.
+    fn look(&mut self, picture: &GrayImage, view: View) {
         if picture.width().min(picture.height()) < LEAST_SIDE {
-            return true;
+            return;
         }
         let margin = point(MARGIN as f32, MARGIN as f32);
         let to_original = |place: Point| (place - margin) * view.step + view.origin;
-        let mut is_complete = true;
         for is_negative in [false, true] {
             let corners = self.codes.iter().flat_map(|code| code.corners);
             let known: Vec<Point> =
@@ -172,9 +166,8 @@ impl Search {
             }
             let tiny = findings.strays.iter().filter(|finder| finder.size < TINY_FINDER);
             self.leads.extend(tiny.map(|finder| to_original(finder.p)));
-            is_complete &= !findings.is_crowded;
+            self.is_crowded |= findings.is_crowded;
         }
-        is_complete
     }
 }
 

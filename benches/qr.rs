@@ -1,0 +1,88 @@
+//! The targets of docs/qr-codes.md. Needs `qrencode` and `zbarimg`.
+
+#[path = "../tests/support/photos.rs"]
+mod photos;
+mod support;
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use support::{measure, medians, met, print_heading, print_row, sigtrim};
+
+const TICKETS: usize = 1000;
+const MAKE_PHOTO: &str = "--make-photo";
+
+fn main() -> std::io::Result<()> {
+    if std::env::args().any(|argument| argument == MAKE_PHOTO) {
+        let code = photos::decode(&std::fs::read("code.png")?);
+        return std::fs::write(
+            "photo.jpg",
+            photos::photo(&code, [4000, 3000], 14.0, &mut photos::Dice(1)),
+        );
+    }
+    let folder = tempfile::tempdir()?;
+    std::env::set_current_dir(folder.path())?;
+    support::print_cpu();
+    measure(&mut ours("keygen -o gate"), 0);
+    print_heading("CPU time against qrencode and zbarimg");
+    let cores = batch()?;
+    let peak = photo()?;
+    let available = std::thread::available_parallelism()?.get();
+    println!(
+        "\nThe batch kept {cores:.2} of {available} cores busy: {}",
+        met(cores > 0.75 * available as f64)
+    );
+    println!("The photo took {peak:.0} MiB, of 200: {}", met(peak < 200.0));
+    Ok(())
+}
+
+fn ours(line: &str) -> Command {
+    let mut command = sigtrim();
+    command.args(line.split(' ')).stderr(Stdio::null());
+    command
+}
+
+/// Gives the cores that were busy, on average. Our side also signs.
+fn batch() -> std::io::Result<f64> {
+    std::fs::write(
+        "seats",
+        (1..=TICKETS).map(|n| format!("GIG 2031 SEAT {n:04}\n")).collect::<String>(),
+    )?;
+    measure(&mut ours("sign -k gate.key --lines seats -t auto -o payloads"), 0);
+    let (payloads, mut round) = (std::fs::read_to_string("payloads")?, 0);
+    let [cpu, cores, peer] = medians(|| {
+        round += 1;
+        let usage = measure(
+            &mut ours(&format!("sign -k gate.key --lines seats -t auto --qr {round}/{{n}}.png")),
+            0,
+        );
+        let draw = |(n, payload)| {
+            let path = Path::new(&round.to_string()).join(format!("peer-{n}.png"));
+            measure(
+                Command::new("qrencode").args(["-l", "M", "-s", "8", payload, "-o"]).arg(path),
+                0,
+            )
+            .cpu
+        };
+        [usage.cpu, usage.cpu / usage.wall, payloads.lines().enumerate().map(draw).sum()]
+    });
+    print_row(&format!("{TICKETS} PNGs"), cpu, peer, Some(1.0));
+    Ok(cores)
+}
+
+/// Gives the peak memory in MiB.
+fn photo() -> std::io::Result<f64> {
+    measure(&mut ours("sign -k gate.key -m SEAT-14C -t 32 --scale 1 --qr code.png"), 0);
+    // In a process of its own, as a child's peak counts that of its parent.
+    measure(Command::new(std::env::current_exe()?).arg(MAKE_PHOTO), 0);
+    let [cpu, peak, peer] = medians(|| {
+        let usage = measure(&mut ours("verify -p gate.pub --qr photo.jpg"), 0);
+        let mut zbarimg = Command::new("zbarimg");
+        zbarimg.args(["-q", "-Sdisable", "-Sqrcode.enable", "photo.jpg"]).stderr(Stdio::null());
+        // Only its time is wanted, and it exits 4 when it reads nothing.
+        let status = zbarimg.output().expect("zbarimg starts").status.code().unwrap_or(0);
+        [usage.cpu, usage.peak_mib, measure(&mut zbarimg, status).cpu]
+    });
+    print_row("a 12-megapixel JPEG", cpu, peer, None);
+    Ok(peak)
+}
