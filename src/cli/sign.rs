@@ -196,7 +196,7 @@ impl Signer<'_> {
             })?;
         } else if args.lines {
             status = batches::for_each(files, Blanks::Keep, |batch| {
-                batch.iter().for_each(warn_if_not_text);
+                batch.iter().for_each(warn_if_odd);
                 press.print(&workers.map(batch, |(place, line)| {
                     self.ticket(Subject::Line(*place, None), line.clone().map(Cow::from))
                 }))
@@ -213,12 +213,17 @@ impl Signer<'_> {
     }
 }
 
-/// A list in a legacy encoding would be printed on tickets before anyone saw that it was.
-fn warn_if_not_text((place, line): &batches::Placed) {
-    static WARNING: Once = Once::new();
-    if line.as_ref().is_ok_and(|line| line.contains(&0) || str::from_utf8(line).is_err()) {
-        WARNING.call_once(|| {
-            console::warn(&format!("{place} is not utf-8 text, and is signed byte for byte; if the list is text, save it as utf-8"));
-        });
-    }
+/// What an editor hides would be printed on tickets before anyone saw it.
+fn warn_if_odd((place, line): &batches::Placed) {
+    static WARNINGS: [Once; 2] = [const { Once::new() }; 2];
+    let (warning, oddity) = match line {
+        Ok(line) if line.contains(&0) || str::from_utf8(line).is_err() => {
+            (&WARNINGS[0], "is not utf-8 text")
+        }
+        Ok([.., b' ' | b'\t']) => (&WARNINGS[1], "ends in white space"),
+        _ => return,
+    };
+    warning.call_once(|| {
+        console::warn(&format!("{place} {oddity}; such lines are signed as they are"))
+    });
 }

@@ -49,6 +49,7 @@ fn lines_keep_all_but_their_endings_and_only_valid_messages_pass() {
     let desk = Desk::new();
     let payloads =
         desk.pipe("sign -k ed25519.key -t 32 --lines", "\u{feff}a \r\n\r\n \rforged\nd\té\ne").ok();
+    assert!(payloads.stderr.contains("line 1 ends in white space"));
     let [a, blank, forged, d, e] = payloads.text().lines().collect::<Vec<_>>()[..] else {
         panic!()
     };

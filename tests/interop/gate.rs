@@ -57,6 +57,6 @@ fn a_terminal_shows_verdicts_in_order_in_colour_and_without_control_characters()
         on_terminal("sigtrim sign -k ed25519.key -m A --qr -")
             .ok()
             .text()
-            .contains("\x1b[38;5;231;48;5;16m█")
+            .contains("\x1b[38;5;16;48;5;231m    █▀▀▀▀▀█")
     );
 }

@@ -11,8 +11,9 @@ use crate::{Error, Result};
 #[derive(Args)]
 #[command(next_help_heading = "Payloads and QR codes")]
 pub struct PayloadArgs {
-    /// Print the payload, and draw it: a .png or .svg path, or - for the terminal. In a batch, {n}
-    /// or {n:05} is the line number, and {id} a JSON line's id
+    /// Print the payload, and draw it: a .png or .svg path, or - for the terminal. In a batch,
+    /// {n:05} is the line number (drop :05 for no padding), and {id} a JSON line's id
+    // Clap would turn a bare n in braces into a line break.
     #[arg(long, value_name = "PATH")]
     pub qr: Option<String>,
     /// Error correction: L, M, Q or H [default: M]

@@ -1,11 +1,12 @@
 //! The smallest QR code that holds a payload.
 
 use qrcode::bits::Bits;
+use qrcode::canvas::Canvas;
 use qrcode::optimize::Segment;
 use qrcode::types::QrError;
-use qrcode::{Color, EcLevel, QrCode};
+use qrcode::{EcLevel, ec};
 
-use super::segments;
+use super::{mask, segments};
 use crate::names::named;
 use crate::{Error, ErrorKind, Result};
 
@@ -97,21 +98,24 @@ fn too_long(payload: &str, segments: &[Segment], bits: usize, level: Level) -> E
 /// A square of modules, with its quiet zone.
 pub struct Code {
     pub version: Version,
-    modules: Vec<Color>,
+    modules: Vec<bool>,
 }
 
 impl Code {
     pub fn new(payload: &str, level: Level) -> Result<Self> {
         let (version, segments) = fit(payload, level)?;
-        let encode = || -> Result<QrCode, QrError> {
+        let encode = || -> Result<_, QrError> {
             let mut bits = Bits::new(version.for_qrcode());
             bits.push_segments(payload.as_bytes(), segments.into_iter())?;
             bits.push_terminator(level.for_qrcode())?;
-            QrCode::with_bits(bits, level.for_qrcode())
+            ec::construct_codewords(&bits.into_bytes(), version.for_qrcode(), level.for_qrcode())
         };
-        let code = encode()
+        let (data, correction) = encode()
             .map_err(|error| Error::unsupported(format!("cannot make a QR code: {error}")))?;
-        Ok(Self { version, modules: code.into_colors() })
+        let mut canvas = Canvas::new(version.for_qrcode(), level.for_qrcode());
+        canvas.draw_all_functional_patterns();
+        canvas.draw_data(&data, &correction);
+        Ok(Self { version, modules: mask::apply_best(&canvas, version.modules() as usize) })
     }
 
     pub(super) fn side(&self) -> usize {
@@ -122,7 +126,7 @@ impl Code {
     pub(super) fn is_dark(&self, x: usize, y: usize) -> bool {
         let width = self.version.modules() as usize;
         let [x, y] = [x, y].map(|at| at.wrapping_sub(QUIET_ZONE));
-        x < width && y < width && self.modules[y * width + x] == Color::Dark
+        x < width && y < width && self.modules[y * width + x]
     }
 }
 

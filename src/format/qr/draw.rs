@@ -25,7 +25,7 @@ impl Code {
         let mut file = Vec::new();
         let mut encoder = png::Encoder::new(&mut file, pixels as u32, pixels as u32);
         encoder.set_depth(png::BitDepth::One);
-        encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+        encoder.set_deflate_compression(png::DeflateCompression::FdeflateUltraFast);
         encoder.set_filter(png::Filter::Up);
         let written = encoder.write_header().and_then(|mut writer| {
             writer.write_image_data(&rows)?;
@@ -53,22 +53,19 @@ impl Code {
         )
     }
 
-    /// Two modules to a character. The ink is the light modules, which suits a dark theme; with
-    /// colours it is white on black whatever the theme, as themes leave 231 and 16 alone.
+    /// Two modules to a character. With colours it is black on white, as themes leave 16 and 231
+    /// alone. Without, the ink is the light modules, which suits a dark theme.
     pub fn to_text(&self, has_colours: bool) -> String {
         let (start, end) =
-            if has_colours { ("\x1b[38;5;231;48;5;16m", "\x1b[0m") } else { ("", "") };
+            if has_colours { ("\x1b[38;5;16;48;5;231m", "\x1b[0m") } else { ("", "") };
+        let has_ink = |x, y| usize::from(self.is_dark(x, y) == has_colours);
         let mut text = String::new();
         for y in (0..self.side()).step_by(2) {
             text.push_str(start);
-            text.extend((0..self.side()).map(|x| {
-                match (self.is_dark(x, y), self.is_dark(x, y + 1)) {
-                    (false, false) => '█',
-                    (false, true) => '▀',
-                    (true, false) => '▄',
-                    (true, true) => ' ',
-                }
-            }));
+            text.extend(
+                (0..self.side())
+                    .map(|x| [[' ', '▄'], ['▀', '█']][has_ink(x, y)][has_ink(x, y + 1)]),
+            );
             text.extend([end, "\n"]);
         }
         text

@@ -4,6 +4,7 @@ mod code;
 mod detect;
 mod draw;
 mod filters;
+mod mask;
 mod picture;
 mod read;
 mod segments;

@@ -1,5 +1,6 @@
 //! Every code in an image file: which versions of the picture are searched, and what they add up to.
 
+use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use image::GrayImage;
@@ -17,11 +18,11 @@ const MARGIN: u32 = 8;
 /// A picture with more pixels is never enlarged whole, and is read while no other such one is.
 const LARGE: usize = 2_000_000;
 /// In a large picture, this many spots that may hold a tiny code get a closer look.
-const MOST_CLOSE_UPS: usize = 12;
+const MOST_CLOSE_UPS: usize = 6;
 const MOST_LEADS: usize = 1000;
-const CLOSE_UP_SIDE: u32 = 600;
-/// The width of a finder whose modules are too small to be read reliably.
-const TINY_FINDER: i32 = 28;
+const CLOSE_UP_SIDE: u32 = 400;
+/// The widths of finders whose modules would not survive halving.
+const TINY_FINDERS: Range<i32> = 11..42;
 
 /// The content of each code, in reading order; at least one.
 pub fn read(file: &[u8]) -> Result<Vec<Vec<u8>>> {
@@ -87,7 +88,7 @@ impl Search {
     fn whole(&mut self, picture: &GrayImage) {
         self.look(picture, View::WHOLE);
         // Codes take more room than lies between their finders, so no other one would fit.
-        if self.codes.iter().map(area).sum::<f32>() > 0.45 * picture.len() as f32 {
+        if self.codes.iter().map(area).sum::<f32>() > 0.38 * picture.len() as f32 {
             return;
         }
         let leads = std::mem::take(&mut self.leads);
@@ -103,9 +104,12 @@ impl Search {
         }
     }
 
+    /// Sharpened grain is slow to search, so the largest pictures leave this to halves and close-ups.
     fn retouch(&mut self, picture: &GrayImage, view: View) {
-        self.look(&filters::even_out(picture, 24), view);
-        self.look(&filters::sharpen(picture, 2), view);
+        if picture.len() <= 2 * LARGE {
+            self.look(&filters::even_out(picture, 24), view);
+            self.look(&filters::sharpen(picture, 2), view);
+        }
         if picture.len() <= LARGE {
             let smooth = filters::smooth(picture);
             self.look(&smooth, view);
@@ -135,14 +139,25 @@ impl Search {
         leads.truncate(MOST_LEADS);
         for _ in 0..MOST_CLOSE_UPS {
             // Noise makes lone marks, and a code makes them in twos and threes.
-            let is_near = |a: Point, b: Point| a.distance(b) < side / 3.0;
-            let company =
-                |&&lead: &&Point| leads.iter().filter(|&&other| is_near(lead, other)).count();
-            let Some(&lead) = leads.iter().max_by_key(company) else { return };
-            let [left, top] = [lead.x, lead.y].map(|at| (at - side / 2.0) as u32);
+            let is_near = |a: Point, b: Point| a.distance(b) < side / 2.0;
+            let company = |&lead: &Point| -> Vec<Point> {
+                leads.iter().copied().filter(|&other| is_near(lead, other)).collect()
+            };
+            let Some(group) =
+                leads.iter().map(company).max_by_key(Vec::len).filter(|group| group.len() > 1)
+            else {
+                return;
+            };
+            let middle =
+                group.iter().fold(point(0.0, 0.0), |sum, &lead| sum + lead) / group.len() as f32;
+            let [left, top] = [middle.x, middle.y].map(|at| (at - side / 2.0) as u32);
             let area = [left, top, CLOSE_UP_SIDE, CLOSE_UP_SIDE];
-            self.enlarge(&filters::crop(picture, area), View::of(area));
-            leads.retain(|&other| !is_near(lead, other));
+            let close_up = filters::crop(picture, area);
+            self.retouch(&close_up, View::of(area));
+            let (double, view) = (filters::double(&close_up), View::of(area).zoomed(2.0));
+            self.look(&double, view);
+            self.look(&filters::sharpen(&double, 3), view);
+            leads.retain(|lead| !group.contains(lead));
         }
     }
 
@@ -164,7 +179,7 @@ impl Search {
                     self.codes.push(code);
                 }
             }
-            let tiny = findings.strays.iter().filter(|finder| finder.size < TINY_FINDER);
+            let tiny = findings.strays.iter().filter(|finder| TINY_FINDERS.contains(&finder.size));
             self.leads.extend(tiny.map(|finder| to_original(finder.p)));
             self.is_crowded |= findings.is_crowded;
         }
