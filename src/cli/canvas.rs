@@ -99,7 +99,9 @@ impl<'a> Canvas<'a> {
                 Error::unsupported(format!("-o and --qr both name {}", path.display())).into()
             );
         }
-        Output::file(path, Replace::Sparing(self.inputs), false)?.write_whole(bytes)
+        let mut file = Output::file(path, Replace::Sparing(self.inputs), false)?;
+        file.write(bytes)?;
+        Ok(file.commit_quickly()?)
     }
 
     pub fn count(&mut self, version: Version) {

@@ -128,8 +128,18 @@ impl Output {
 
     /// Puts the file in place. Dropping an output instead leaves everything as it was.
     pub fn commit(self) -> Result<()> {
-        let Target::Draft { draft, path, may_replace, .. } = self.target else { return Ok(()) };
-        let placed = draft.as_file().sync_all().and_then(|()| {
+        self.place(true)
+    }
+
+    /// For many files that can be made again: waits for the disk only if an old one is at stake.
+    pub fn commit_quickly(self) -> Result<()> {
+        self.place(false)
+    }
+
+    fn place(self, must_last: bool) -> Result<()> {
+        let Target::Draft { draft, path, may_replace, exists } = self.target else { return Ok(()) };
+        let synced = if must_last || exists { draft.as_file().sync_all() } else { Ok(()) };
+        let placed = synced.and_then(|()| {
             if may_replace { draft.persist(&path) } else { draft.persist_noclobber(&path) }
                 .map_err(|failure| failure.error)
         });

@@ -92,7 +92,7 @@ proptest! {
     }
 }
 
-/// Prints the table of docs/qr-codes.md.
+/// Prints the counts of docs/qr-codes.md.
 #[test]
 fn we_read_every_spoiled_image_that_zbarimg_reads_and_more() {
     const STEPS: usize = 20;
