@@ -75,6 +75,11 @@ pub(crate) fn unusable(algorithm: Algorithm) -> Error {
 
 impl fmt::Debug for PublicKey {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "PublicKey({}, {})", self.algorithm(), hex::encode(self.to_bytes()))
+        write!(
+            f,
+            "PublicKey({}, {})",
+            self.algorithm(),
+            base16ct::lower::encode_string(&self.to_bytes())
+        )
     }
 }

@@ -89,7 +89,7 @@ impl Signature {
 
     /// Removes `bits` bits, counted from the full signature: 0, or from 8 to
     /// [`Algorithm::max_removed_bits`]. It needs no key, and can cut a short signature further.
-    /// A hint is dropped.
+    /// A short signature has no hint.
     pub fn truncate(&self, bits: u32) -> Result<Self> {
         self.algorithm.check_removed_bits(bits)?;
         if bits < self.removed_bits {
@@ -100,7 +100,7 @@ impl Signature {
             return Err(Error::new(ErrorKind::Unsupported, cause)
                 .with_hint("`sigtrim expand` gives back the full signature"));
         }
-        let mut short = self.clone().with_hint(None);
+        let mut short = self.clone();
         if self.algorithm == Algorithm::P256 && self.removed_bits == 0 && bits > 0 {
             let prepared = ecdsa::prepare(&self.padded()).ok_or_else(|| {
                 Error::malformed("the signature cannot be truncated: its r or s is out of range")
@@ -178,7 +178,7 @@ impl fmt::Debug for Signature {
             "Signature({}, {} bits removed, {})",
             self.algorithm,
             self.removed_bits,
-            hex::encode(self.as_bytes())
+            base16ct::lower::encode_string(self.as_bytes())
         )
     }
 }

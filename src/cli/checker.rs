@@ -42,12 +42,13 @@ pub struct Settings<'a> {
     pub bits: Option<u32>,
     pub hash: &'a HashArgs,
     pub search: &'a SearchArgs,
+    pub adds_hints: bool,
 }
 
 impl Checker {
     /// Keeps the keys whose algorithm suits the settings and passes `fits`.
     pub fn new(settings: &Settings, fits: impl Fn(Algorithm) -> Result<()>) -> Result<Self> {
-        let &Settings { keys, any_key, bits, hash, search } = settings;
+        let &Settings { keys, any_key, bits, hash, search, adds_hints } = settings;
         let fits = |algorithm: Algorithm| {
             hash.prehash_for(algorithm)?;
             algorithm.check_removed_bits(bits.unwrap_or(0))?;
@@ -64,6 +65,9 @@ impl Checker {
             Trust::AnyKey(algorithm) => algorithm.max_removed_bits(),
         };
         let mut verifier = search.engine.verifier()?;
+        if adds_hints {
+            verifier = verifier.with_hints();
+        }
         if let Some(most) = search.max_bits.or(bits) {
             if most > deepest {
                 let cause = format!(

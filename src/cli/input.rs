@@ -12,6 +12,9 @@ use crate::format::lines::LINE_LIMIT;
 use crate::format::signature::Received;
 use crate::{Error, ErrorKind, Message, Result};
 
+/// A message file up to this size is read at once, and closed.
+pub const SMALL_MESSAGE: usize = 16 << 10;
+
 /// How many files are open at a time.
 pub const FILE_BATCH: usize = 64;
 /// A piped message that is needed twice stays in memory up to this size.
@@ -125,7 +128,16 @@ pub fn open_message(path: &Path, is_read_again: bool) -> Result<Message<'static>
     } else {
         let file = open_file(path)?;
         if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
-            return Ok(Message::from_reader(Counted(file)));
+            let mut start = Vec::new();
+            (&file)
+                .take(SMALL_MESSAGE as u64 + 1)
+                .read_to_end(&mut start)
+                .map_err(|error| unreadable(path, &error))?;
+            return Ok(if start.len() <= SMALL_MESSAGE {
+                Message::from_cow(start.into())
+            } else {
+                Message::from_reader(Counted(file))
+            });
         }
         Box::new(file)
     };

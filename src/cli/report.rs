@@ -5,6 +5,7 @@ use super::console::Colour;
 use super::output::Output;
 use super::subject::Subject;
 use super::{Run, Status, console};
+use crate::cpu::Workers;
 use crate::format::encoding::Encoding;
 use crate::format::payload::{Form, needs_message};
 use crate::format::signature::Format;
@@ -41,11 +42,13 @@ pub struct Report {
 
 impl Report {
     /// Writes the verdicts in order, and gives the highest status among them.
-    pub fn add(&mut self, verdicts: &[Verdict]) -> Run {
+    pub fn add(&mut self, verdicts: &[Verdict], workers: &Workers) -> Run {
+        let acceptances = workers.map(verdicts, |verdict| {
+            self.acceptance(verdict, verdict.result.as_ref().map_err(Clone::clone)?)
+        });
         let (mut pending, mut status) = (Vec::new(), Status::Done);
-        for verdict in verdicts {
-            let found = verdict.result.as_ref().map_err(Clone::clone);
-            match found.and_then(|found| self.acceptance(verdict, found)) {
+        for (verdict, acceptance) in verdicts.iter().zip(acceptances) {
+            match acceptance {
                 Ok(bytes) => pending.extend(bytes),
                 Err(error) => {
                     status.raise(Status::of_error(&error));
@@ -141,7 +144,7 @@ fn json(
     encoding: Option<Encoding>,
     payload: Option<String>,
 ) -> String {
-    let mut line = String::new();
+    let mut line = String::with_capacity(256);
     let mut json = verdict.subject.describe(&mut line, Status::Done);
     json.text("public_key", &Encoding::Hex.encode(&found.key.to_bytes()));
     if let Some(message) = verdict.message.filter(|_| !matches!(verdict.subject, Subject::File(_)))

@@ -43,6 +43,9 @@ pub struct Args {
     /// The most that -t auto removes [default: 32]
     #[arg(long, value_name = "N", help_heading = "Payloads and QR codes")]
     max_bits: Option<u32>,
+    /// p256, untruncated: append the recovery id, which makes verification faster
+    #[arg(long)]
+    hint: bool,
     /// ed25519 or p256: refuse a key of the other
     #[arg(short, long, visible_alias = "alg", value_name = "ALG")]
     algorithm: Option<Algorithm>,
@@ -92,6 +95,9 @@ pub fn run(args: &Args) -> Run {
     let algorithm = signer.key.algorithm();
     cut.check_suits(algorithm)?;
     signer.format.check_suits(algorithm, cut.bits(algorithm))?;
+    if args.hint {
+        signer.format.check_suits_hint(algorithm, cut.bits(algorithm))?;
+    }
     args.hash.prehash_for(algorithm)?;
     args.inline.warn_if_file_name();
 
@@ -126,7 +132,8 @@ pub fn run(args: &Args) -> Run {
 
 impl Signer<'_> {
     fn sign(&self, message: Message) -> Result<Signature> {
-        self.key.sign(&self.args.hash.apply(message))
+        let message = self.args.hash.apply(message);
+        if self.args.hint { self.key.sign_with_hint(&message) } else { self.key.sign(&message) }
     }
 
     fn sign_to<'m>(

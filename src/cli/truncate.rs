@@ -209,6 +209,7 @@ fn checker(args: &Args, has_payloads: bool) -> Result<Option<Checker>> {
         bits: None,
         hash: &args.hash,
         search: &args.search,
+        adds_hints: false,
     };
     Checker::new(&settings, fits).map(Some)
 }

@@ -16,6 +16,9 @@ use crate::format::payload::{Form, check_whole_bytes};
 use crate::format::signature::{Format, Received};
 use crate::{Error, Result};
 
+/// Enough files at once for the batch equation.
+const MOST_FILES: usize = 1024;
+
 #[derive(clap::Args)]
 #[group(id = "verify")]
 pub struct Args {
@@ -91,12 +94,15 @@ pub struct ExpandArgs {
     /// With -f payload: write the whole payload as digits
     #[arg(long, help_heading = "Payloads and QR codes")]
     packed: bool,
+    /// p256: append the recovery id, which makes later verification faster
+    #[arg(long, conflicts_with = "quiet")]
+    hint: bool,
     #[command(flatten)]
     verify: Args,
 }
 
 pub fn run(args: &Args) -> Run {
-    check(args, None, None)
+    check(args, None, None, false)
 }
 
 pub fn expand(args: &ExpandArgs) -> Run {
@@ -110,11 +116,11 @@ pub fn expand(args: &ExpandArgs) -> Run {
         }
         _ => None,
     };
-    check(&args.verify, Some(args.format.unwrap_or_default()), form)
+    check(&args.verify, Some(args.format.unwrap_or_default()), form, args.hint)
 }
 
-/// `format` and `form` are those of `expand`.
-fn check(args: &Args, format: Option<Format>, form: Option<Form>) -> Run {
+/// `format`, `form` and `adds_hints` are those of `expand`.
+fn check(args: &Args, format: Option<Format>, form: Option<Form>, adds_hints: bool) -> Run {
     let inline = args.inline.given().map(|(word, message)| (word, args.hash.apply(message)));
     let (carrier, named) = (args.carriers.carrier(), [&args.carriers.qr[..], &args.files].concat());
     let files = if inline.is_some() { Vec::new() } else { input::or_stdin(&named) };
@@ -134,9 +140,13 @@ fn check(args: &Args, format: Option<Format>, form: Option<Form>) -> Run {
         bits: args.bits,
         hash: &args.hash,
         search: &args.search,
+        adds_hints,
     };
     let checker = Checker::new(&settings, |algorithm| {
         format.unwrap_or_default().check_suits(algorithm, 0)?;
+        if adds_hints {
+            format.unwrap_or_default().check_suits_hint(algorithm, 0)?;
+        }
         inline.as_ref().map_or(Ok(()), |(_, message)| message.prehash_for(algorithm).map(drop))
     })?;
     let output = open_output(args, format, &files, &spared)?;
@@ -252,22 +262,32 @@ impl Session<'_> {
                 message: job.as_ref().ok().and_then(|job| job.message.bytes()),
                 result,
             });
-        self.report.add(&verdicts.collect::<Vec<_>>())
+        self.report.add(&verdicts.collect::<Vec<_>>(), &self.checker.workers())
     }
 
     fn judge_files(&mut self, files: &[&Path]) -> Run {
         let (args, mut status) = (self.args, Status::Done);
-        for batch in files.chunks(input::FILE_BATCH) {
-            let job = |&path: &&Path| {
+        let mut files = files.iter().peekable();
+        while files.peek().is_some() {
+            // Small files are in memory and closed, so a batch of them can be long.
+            let (mut subjects, mut jobs, mut held) = (Vec::new(), Vec::new(), 0);
+            while let Some(&path) =
+                files.next_if(|_| held < input::FILE_BATCH && jobs.len() < MOST_FILES)
+            {
                 let open = |is_read_again| match self.report.form {
                     Some(_) => Ok(args.hash.message(input::read_for_payload(path)?.into())),
                     None => Ok(args.hash.apply(input::open_message(path, is_read_again)?)),
                 };
-                self.checker.job(&signature(args, Some(path))?, None, open)
-            };
-            let jobs: Vec<_> = batch.iter().map(job).collect();
-            status
-                .raise(self.judge(batch.iter().map(|path| Subject::File(path)).collect(), &jobs)?);
+                let job = signature(args, Some(path))
+                    .and_then(|signature| self.checker.job(&signature, None, open));
+                let is_small = |job: &Job| {
+                    job.message.bytes().is_some_and(|bytes| bytes.len() <= input::SMALL_MESSAGE)
+                };
+                held += usize::from(job.as_ref().is_ok_and(|job| !is_small(job)));
+                subjects.push(Subject::File(path));
+                jobs.push(job);
+            }
+            status.raise(self.judge(subjects, &jobs)?);
         }
         Ok(status)
     }

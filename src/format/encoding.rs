@@ -22,7 +22,7 @@ impl Encoding {
         match self {
             Self::Base64 => STANDARD.encode(bytes),
             Self::Base64Url => URL_SAFE_NO_PAD.encode(bytes),
-            Self::Hex => hex::encode(bytes),
+            Self::Hex => base16ct::lower::encode_string(bytes),
             Self::Digits => digits::encode(bytes),
         }
     }
@@ -45,7 +45,7 @@ pub fn decode_hex_or_base64(text: &str) -> Result<Vec<u8>> {
 }
 
 pub fn decode_hex(text: &str) -> Result<Vec<u8>> {
-    hex::decode(&*without_space(text)).map_err(|_| {
+    base16ct::mixed::decode_vec(&*without_space(text)).map_err(|_| {
         stray_character(text, "hex", |c| c.is_ascii_hexdigit()).unwrap_or_else(|| {
             Error::malformed("the hex has an odd number of digits; one is lost or added")
         })

@@ -4,7 +4,7 @@ use super::encoding::{self, Encoding};
 use super::json::{Object, Writer};
 use super::{payload, text};
 use crate::names::named;
-use crate::signature::check_has_der;
+use crate::signature::{check_can_have_hint, check_has_der};
 use crate::{Algorithm, Error, Result, Signature};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -34,6 +34,15 @@ impl Format {
     /// Whether such signatures can be written this way.
     pub fn check_suits(self, algorithm: Algorithm, removed_bits: u32) -> Result<()> {
         if self == Self::Der { check_has_der(algorithm, removed_bits) } else { Ok(()) }
+    }
+
+    /// Whether such signatures can be written this way with a hint.
+    pub fn check_suits_hint(self, algorithm: Algorithm, removed_bits: u32) -> Result<()> {
+        if self == Self::Der {
+            return Err(Error::unsupported("the der format has no room for a hint")
+                .with_hint("drop --hint, or use another -f"));
+        }
+        check_can_have_hint(algorithm, removed_bits)
     }
 
     /// The encoding of a signature that stands in a JSON string.

@@ -5,7 +5,10 @@ use crate::support::{Desk, engines};
 #[test]
 fn json_has_a_row_for_each_algorithm_engine_and_depth() {
     let ran = Desk::empty().run("bench --quick --json -t 0 -t 20").ok();
-    assert_eq!(ran.column("bytes"), ["64", "62"].repeat(2 * engines().len()));
+    assert_eq!(
+        ran.column("bytes"),
+        [["64", "62"].repeat(engines().len()), ["64", "65", "62"].repeat(engines().len())].concat()
+    );
     for row in ran.json() {
         let figure = |name: &str| row[name].as_f64().unwrap();
         for mode in ["alone", "stream"] {

@@ -209,3 +209,45 @@ fn each_file_gets_a_verdict_and_the_highest_status_wins() {
     );
     assert_eq!(desk.run("expand -p ed25519.pub a b c").exits(1).text().lines().count(), 2);
 }
+
+#[test]
+fn a_hint_is_added_by_sign_or_expand_and_never_changes_a_verdict() {
+    let desk = Desk::new();
+    let mut hinted = desk.run("sign -k p256.key --hint -f raw -m x").ok().stdout;
+    assert_eq!(hinted.len(), 65);
+    desk.run("sign -k p256.key -f der -m x -o der").ok();
+    assert_eq!(desk.run("expand -p p256.pub --hint -f raw -m x -s der").ok().stdout, hinted);
+    let right = hinted.clone();
+    for hint in [0, 1, 2, 3, 4, 255] {
+        hinted[64] = hint;
+        desk.write("sig", &hinted);
+        assert_eq!(desk.run("expand -p p256.pub -f raw -m x -s sig").ok().stdout, right[..64]);
+        assert_eq!(desk.run("expand -p p256.pub --hint -f raw -m x -s sig").ok().stdout, right);
+        desk.run("verify -p p256.pub -m y -s sig").exits(1);
+    }
+    let payloads = desk.pipe("sign -k p256.key --hint --lines", "a\né\n").ok();
+    assert_eq!(desk.pipe("verify -p p256.pub --lines", &payloads.stdout).ok().text(), "a\né\n");
+    assert_eq!(
+        desk.pipe("expand -p p256.pub --lines --hint -f payload", &payloads.stdout).ok().stdout,
+        payloads.stdout
+    );
+}
+
+#[test]
+fn a_long_list_of_small_and_large_files_has_exactly_its_bad_ones_found() {
+    let desk = Desk::new();
+    let names: Vec<String> = (0..300).map(|n| format!("f{n}")).collect();
+    for (n, name) in names.iter().enumerate() {
+        desk.write(name, vec![n as u8; if n % 4 == 0 { (16 << 10) + n / 4 } else { n }]);
+    }
+    desk.run(&format!("sign -k ed25519.key {}", names.join(" "))).ok();
+    desk.write("f7", "changed");
+    desk.write("f280", [&desk.read("f280")[..], b"!"].concat());
+    let verdict = |name: &String| {
+        format!("{name}: {}\n", if name == "f7" || name == "f280" { "FAILED" } else { "OK" })
+    };
+    assert_eq!(
+        desk.run(&format!("verify -p ed25519.pub {}", names.join(" "))).exits(1).text(),
+        names.iter().map(verdict).collect::<String>()
+    );
+}

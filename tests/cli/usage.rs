@@ -88,6 +88,13 @@ fn usage_errors_name_their_cause_and_write_nothing() {
         ("verify -p p256.pub --qr a.png -m x", "cannot be used with"),
         ("expand -p p256.pub --lines --packed", "no effect without -f payload"),
         ("expand -p p256.pub --lines -f raw", "one signature"),
+        ("sign -k ed25519.key --hint msg", "only a full p256"),
+        ("sign -k p256.key --hint -t 8 msg", "only a full p256"),
+        ("sign -k p256.key --hint -t auto -f payload msg", "only a full p256"),
+        ("sign -k p256.key --hint -f der msg", "no room for a hint"),
+        ("expand -p ed25519.pub --hint msg", "only a full p256"),
+        ("expand -p p256.pub --hint -f der msg", "no room for a hint"),
+        ("verify -p p256.pub --hint msg", "'--hint'"),
         ("bench -a p256 -t 48", "not 48"),
     ] {
         desk.run(line).refuses(cause);

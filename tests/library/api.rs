@@ -138,7 +138,10 @@ fn der_keeps_leading_zeros_and_high_bits() {
         (hinted.to_der().unwrap(), hinted.hint(), hinted.as_bytes().len()),
         (der, Some(1), 65)
     );
-    assert_eq!(hinted.truncate(0).unwrap(), signature);
+    assert_eq!(
+        (hinted.truncate(0).unwrap(), hinted.truncate(8).unwrap()),
+        (hinted, signature.truncate(8).unwrap())
+    );
 }
 
 #[test]

@@ -26,10 +26,15 @@ pub struct Sample {
 impl Sample {
     pub fn new(algorithm: Algorithm, is_quick: bool) -> Result<Self> {
         let private = PrivateKey::from_bytes(algorithm, &[7; 32])?;
-        let count =
-            if algorithm == Algorithm::Ed25519 { 8192 } else { 64 } / if is_quick { 8 } else { 1 };
+        let count = if algorithm == Algorithm::Ed25519 { 8192 } else { 2048 }
+            / if is_quick { 8 } else { 1 };
+        let sign = if algorithm == Algorithm::P256 {
+            PrivateKey::sign_with_hint
+        } else {
+            PrivateKey::sign
+        };
         let sign = |text: String| {
-            private.sign(&Message::new(text.as_bytes())).map(|signature| (text, signature))
+            sign(&private, &Message::new(text.as_bytes())).map(|signature| (text, signature))
         };
         let signed = (0..count).map(|n| sign(format!("ticket {n}"))).collect::<Result<_>>()?;
         Ok(Self { key: private.public_key(), signed })
@@ -59,9 +64,8 @@ impl Sample {
         const ROUNDS: usize = 512;
         let mut signed = self.signed.iter().cycle().take(ROUNDS);
         mean_micros(ROUNDS, || {
-            Ok(signed.all(|(text, signature)| {
-                is_valid(black_box(text.as_bytes()), signature.as_bytes())
-            }))
+            Ok(signed
+                .all(|(text, signature)| is_valid(black_box(text.as_bytes()), &signature.padded())))
         })
     }
 
@@ -69,15 +73,17 @@ impl Sample {
     pub fn time(
         &self,
         bits: u32,
+        has_hint: bool,
         verifier: impl Fn() -> Result<Verifier>,
     ) -> Result<(Timing, Timing)> {
-        // Deep searches are slow, so they get fewer signatures.
-        let count = (self.signed.len() >> (bits.saturating_sub(32) / 2)).max(8);
+        // Slow searches get fewer signatures.
+        let unshared = if self.key.algorithm() == Algorithm::P256 && bits > 0 { 5 } else { 0 };
+        let count = (self.signed.len() >> (unshared + bits.saturating_sub(32) / 2)).max(8);
         let signed = &self.signed[..count];
-        let short = signed
-            .iter()
-            .map(|(_, signature)| signature.truncate(bits))
-            .collect::<Result<Vec<_>>>()?;
+        let shorten = |(_, signature): &(String, Signature)| {
+            signature.clone().with_hint(signature.hint().filter(|_| has_hint)).truncate(bits)
+        };
+        let short = signed.iter().map(shorten).collect::<Result<Vec<_>>>()?;
         let right: Vec<Message> =
             signed.iter().map(|(text, _)| Message::new(text.as_bytes())).collect();
         let wrong: Vec<Message> =
@@ -111,7 +117,10 @@ impl Sample {
                 count,
             })
         };
-        Ok((timing((count / 32).clamp(8, 64), 1)?, timing(count, count)?))
+        Ok((
+            timing(if bits == 0 { count / 2 } else { (count / 32).clamp(8, 64) }, 1)?,
+            timing(count, count)?,
+        ))
     }
 }
 

@@ -8,12 +8,14 @@ use super::args::EngineArgs;
 use super::output::Output;
 use super::{Run, Status, progress};
 use crate::format::json::Writer;
+use crate::signature::check_can_have_hint;
 use crate::{Algorithm, Engine, Result};
 use measure::{Sample, Timing};
 
 const LEGEND: &str = "
 Mean time for one signature, table building included. A stream has one key and the stated count.
 Ratios compare a valid signature with the full verification by the peer; lower is faster.
+A row of 65 bytes has a hint.
 ";
 
 #[derive(clap::Args)]
@@ -38,6 +40,7 @@ struct Row {
     algorithm: Algorithm,
     engine: Engine,
     bits: u32,
+    has_hint: bool,
     threads: usize,
     peer: (&'static str, f64),
     alone: Timing,
@@ -66,8 +69,8 @@ pub fn run(args: &Args) -> Run {
         if !args.json {
             output.write(heading(algorithm, peer).as_bytes())?;
         }
-        for (&engine, &bits) in
-            engines.iter().flat_map(|engine| depths.iter().map(move |bits| (engine, bits)))
+        for (&engine, &(bits, has_hint)) in
+            engines.iter().flat_map(|engine| depths.iter().map(move |depth| (engine, depth)))
         {
             let verifier = || {
                 Ok(args
@@ -77,8 +80,8 @@ pub fn run(args: &Args) -> Run {
                     .with_threads(threads)
                     .with_max_bits(bits))
             };
-            let (alone, stream) = sample.time(bits, verifier)?;
-            let row = Row { algorithm, engine, bits, threads, peer, alone, stream };
+            let (alone, stream) = sample.time(bits, has_hint, verifier)?;
+            let row = Row { algorithm, engine, bits, has_hint, threads, peer, alone, stream };
             output.write(if args.json { row.to_json() } else { row.to_text() }.as_bytes())?;
         }
     }
@@ -93,13 +96,18 @@ fn concrete_engines() -> impl Iterator<Item = Engine> {
     Engine::ALL.iter().copied().filter(|&engine| engine != Engine::Auto && engine.is_available())
 }
 
-fn depths(args: &Args, algorithm: Algorithm) -> Result<Vec<u32>> {
+/// The bits removed in each row, and whether it has a hint.
+fn depths(args: &Args, algorithm: Algorithm) -> Result<Vec<(u32, bool)>> {
     args.bits.iter().try_for_each(|&bits| algorithm.check_removed_bits(bits))?;
-    Ok(match (args.bits.is_empty(), args.quick) {
+    let depths = match (args.bits.is_empty(), args.quick) {
         (false, _) => args.bits.clone(),
         (true, true) => vec![0, 16, 32],
         (true, false) => (0..=algorithm.max_removed_bits()).step_by(8).collect(),
-    })
+    };
+    let rows = depths.into_iter().flat_map(|bits| [(bits, false), (bits, true)]);
+    Ok(rows
+        .filter(|&(bits, has_hint)| !has_hint || check_can_have_hint(algorithm, bits).is_ok())
+        .collect())
 }
 
 fn heading(algorithm: Algorithm, (peer, micros): (&str, f64)) -> String {
@@ -123,7 +131,7 @@ fn duration(micros: f64) -> String {
 
 impl Row {
     fn bytes(&self) -> usize {
-        self.algorithm.signature_length() - self.bits as usize / 8
+        self.algorithm.signature_length() - self.bits as usize / 8 + usize::from(self.has_hint)
     }
 
     fn to_text(&self) -> String {
