@@ -5,6 +5,8 @@ SIGTRIM := $(abspath $(TARGET_DIR)/release/sigtrim)
 VECTORS ?= ../shared/vectors
 # One benchmark's name, or all of them.
 BENCH ?= '*'
+NATIVE := RUSTFLAGS="-C target-cpu=native"
+ZEBRA := --manifest-path benches/zebra/Cargo.toml
 
 .PHONY: build demo test lint interop conformance inlined bench
 
@@ -22,6 +24,8 @@ lint:
 	$(CARGO) clippy --locked --all-targets -- -D warnings
 	$(CARGO) clippy --locked --test interop --test conformance -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
+	$(CARGO) fmt --check $(ZEBRA)
+	$(CARGO) clippy --locked $(ZEBRA) --target-dir "$(TARGET_DIR)" -- -D warnings
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps
 
 interop:
@@ -37,5 +41,6 @@ inlined: build
 
 # The peers get target-cpu=native, in a folder of their own. Our side is the plain release build.
 bench: inlined
-	SIGTRIM="$(SIGTRIM)" RUSTFLAGS="-C target-cpu=native" \
+	$(NATIVE) $(CARGO) build --release --locked $(ZEBRA) --target-dir "$(TARGET_DIR)/native"
+	SIGTRIM="$(SIGTRIM)" ZEBRA_PEER="$(abspath $(TARGET_DIR)/native/release/zebra-peer)" $(NATIVE) \
 		$(CARGO) bench --locked --target-dir "$(TARGET_DIR)/native" --bench $(BENCH)

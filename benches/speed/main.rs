@@ -4,13 +4,16 @@
 mod support;
 
 mod recovery;
+mod stream;
+mod verification;
 
 use std::path::Path;
 
 type Section = fn(&Path) -> std::io::Result<()>;
 
 fn main() -> std::io::Result<()> {
-    let sections: [(&str, Section); 1] = [("recovery", recovery::run)];
+    let sections: [(&str, Section); 2] =
+        [("recovery", recovery::run), ("verification", verification::run)];
     let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     let folder = tempfile::tempdir()?;
     support::print_cpu();

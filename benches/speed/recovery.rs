@@ -1,72 +1,35 @@
 //! Recovery at t = 32, beside crrl and OpenSSL.
 
-use std::fs::File;
-use std::io::{BufWriter, Write};
 use std::path::Path;
 use std::process::Command;
 
 use sha2::{Digest, Sha256};
-use sigtrim::{Algorithm, Engine, Message, PrivateKey, Signature};
+use sigtrim::{Algorithm, Engine, Message, PrivateKey};
 
+use crate::stream::{Keys, Stream, message};
 use crate::support::{self, cpu_time, measure, medians, met, print_heading, print_row, sigtrim};
 
 const BITS: usize = 32;
 
-struct Signed {
-    key: Vec<u8>,
-    message: String,
-    short: Signature,
-}
-
-impl Signed {
-    /// Line `n` of a stream. Each has its own key.
-    fn new(algorithm: Algorithm, n: usize) -> Self {
-        let private = PrivateKey::from_bytes(algorithm, &Sha256::digest(n.to_le_bytes()))
-            .expect("the secret is in range");
-        let message = format!("ticket {n:08}");
-        let short = private
-            .sign(&Message::new(message.as_bytes()))
-            .and_then(|full| full.truncate(BITS as u32));
-        Self { key: private.public_key().to_bytes(), message, short: short.expect("signing works") }
-    }
-
-    /// The form that crrl takes.
-    fn padded(&self) -> Vec<u8> {
-        [self.short.as_bytes(), &[0; BITS / 8]].concat()
-    }
-}
-
-fn write_stream(
-    path: &Path,
-    lines: impl Iterator<Item = Signed>,
-    suffix: &str,
-) -> std::io::Result<()> {
-    let mut file = BufWriter::new(File::create(path)?);
-    for Signed { key, message, short } in lines {
-        let (key, signature) = (hex::encode(key), hex::encode(short.as_bytes()));
-        writeln!(
-            file,
-            r#"{{"public_key":"{key}","message":"{message}{suffix}","signature":"{signature}"}}"#
-        )?;
-    }
-    file.flush()
-}
-
-/// crrl's seconds for each signature, in memory and with the keys already decoded.
-fn time_crrl(algorithm: Algorithm, sample: &[Signed]) -> f64 {
-    let time_one = |signed: &Signed| {
-        let (signature, message) = (signed.padded(), signed.message.as_bytes());
-        if algorithm == Algorithm::Ed25519 {
-            let key = crrl::ed25519::PublicKey::decode(&signed.key).expect("the key is valid");
-            cpu_time(|| assert!(key.verify_trunc_raw(&signature, BITS, message).is_some()))
+/// crrl's seconds for each of the stream's first lines, in memory and with the keys decoded.
+fn time_crrl(stream: &Stream, lines: usize) -> f64 {
+    let time_one = |line: usize| {
+        let (private, text) = (stream.key(line), message(line));
+        let (key, signature) = (
+            private.public_key().to_bytes(),
+            [stream.sign(&private, &text).as_bytes(), &[0; BITS / 8]].concat(),
+        );
+        if private.algorithm() == Algorithm::Ed25519 {
+            let key = crrl::ed25519::PublicKey::decode(&key).expect("the key is valid");
+            cpu_time(|| assert!(key.verify_trunc_raw(&signature, BITS, text.as_bytes()).is_some()))
         } else {
-            let key = crrl::p256::PublicKey::decode(&signed.key).expect("the key is valid");
+            let key = crrl::p256::PublicKey::decode(&key).expect("the key is valid");
             cpu_time(|| {
-                assert!(key.verify_trunc_hash(&signature, BITS, &Sha256::digest(message)).is_some())
+                assert!(key.verify_trunc_hash(&signature, BITS, &Sha256::digest(&text)).is_some())
             })
         }
     };
-    sample.iter().map(time_one).sum::<f64>() / sample.len() as f64
+    (0..lines).map(time_one).sum::<f64>() / lines as f64
 }
 
 /// crrl keeps nothing between signatures, so it is timed on the first `sampled` lines only.
@@ -77,34 +40,28 @@ fn stream(
     sampled: usize,
     target: fn(Engine) -> f64,
 ) -> std::io::Result<()> {
-    let signed = |count: usize| (0..count).map(|n| Signed::new(algorithm, n));
-    let (valid, invalid, sample) =
-        (folder.join("valid"), folder.join("invalid"), signed(sampled).collect::<Vec<_>>());
-    write_stream(&valid, signed(lines), "")?;
-    write_stream(&invalid, signed(lines), "!")?;
-
-    let engines = support::engines();
-    print_heading(&format!(
-        "{algorithm}, t = {BITS}, {lines} lines with distinct keys: CPU time a line, beside crrl"
-    ));
+    let stream = || Stream::new(algorithm, lines, Keys::Distinct).cut(BITS as u32);
+    let (valid, invalid, engines) =
+        (stream().write(folder)?, stream().invalid(1).write(folder)?, support::engines());
+    let rounds = |engine: Engine| {
+        medians(|| {
+            let usage = valid.run(engine, 1);
+            [
+                usage.cpu / lines as f64,
+                usage.peak_mib,
+                invalid.time(engine),
+                time_crrl(&valid, sampled),
+            ]
+        })
+    };
+    print_heading(&format!("{valid}: CPU time a line, beside crrl"));
     let mut notes = String::new();
     for engine in engines {
-        let run = |path: &Path, status: i32| {
-            let options =
-                format!("verify --jsonl --any-key --threads 1 -a {algorithm} --engine {engine}");
-            measure(sigtrim().args(options.split(' ')).arg(path), status)
-        };
-        let [ours, peak, rejecting, peer] = medians(|| {
-            let usage = run(&valid, 0);
-            [usage.cpu, usage.peak_mib, run(&invalid, 1).cpu, time_crrl(algorithm, &sample)]
-        });
-        print_row(engine.to_string().as_str(), ours / lines as f64, peer, Some(target(engine)));
+        let [ours, peak, rejecting, peer] = rounds(engine);
+        print_row(&engine.to_string(), ours, peer, Some(target(engine)));
         let ratio = rejecting / ours;
-        notes += &format!(
-            "{engine}: peak {peak:.0} MiB (under 64: {}); invalid lines cost {ratio:.2}× (at most 2: {})\n",
-            met(peak < 64.0),
-            met(ratio <= 2.0)
-        );
+        notes += &format!("{engine}: peak {peak:.0} MiB (under 64: {}); ", met(peak < 64.0));
+        notes += &format!("invalid lines cost {ratio:.2}× (at most 2: {})\n", met(ratio <= 2.0));
     }
     print!("\n{notes}");
     Ok(())
