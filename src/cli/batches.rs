@@ -48,6 +48,8 @@ pub enum Blanks {
 /// others, and having no line at all is an error.
 pub fn for_each(files: &[&Path], blanks: Blanks, mut handle: impl FnMut(&[Placed]) -> Run) -> Run {
     let (mut status, mut is_empty, mut batch_size) = (Status::Done, true, 16);
+    // Freeing one large block, never touched, makes glibc keep each batch's memory for the next.
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 * MOST_BYTES)));
     for &path in files {
         let blocks = match read_ahead(path) {
             Ok(blocks) => blocks,

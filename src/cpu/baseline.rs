@@ -32,3 +32,26 @@ pub fn equal_mask(values: &[u32; 8], wanted: u32) -> u32 {
         _ => values.iter().rev().fold(0, |mask, &value| mask << 1 | u32::from(value == wanted)),
     }
 }
+
+/// A table of 2^n cache lines, n ≥ 1, among which a key's top bits choose.
+#[derive(Clone, Copy)]
+pub struct CacheLines<'a>(pub &'a [[u8; 64]]);
+
+impl CacheLines<'_> {
+    /// Starts to load the key's line into the second-level cache, which holds thousands.
+    #[inline(always)]
+    pub fn request(self, key: u64) {
+        let line =
+            self.0.as_ptr().wrapping_add((key >> (64 - self.0.len().trailing_zeros())) as usize);
+        cfg_select! {
+            target_arch = "x86_64" => {
+                use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};
+                // SAFETY: every x86-64 CPU has SSE, and a prefetch changes no visible state.
+                unsafe { _mm_prefetch::<_MM_HINT_T1>(line.cast()) }
+            }
+            _ => {
+                let _ = line;
+            }
+        }
+    }
+}

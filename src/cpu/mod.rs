@@ -22,7 +22,7 @@ mod workers;
 
 #[cfg(target_arch = "x86_64")]
 pub use adx::Adx;
-pub use baseline::{equal_mask, prefetch};
+pub use baseline::{CacheLines, equal_mask, prefetch};
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_imports))]
 pub use vector::{MAX_LANES, Madd52, Mul32, Vector};
 pub use workers::Workers;

@@ -6,7 +6,7 @@
 use std::marker::PhantomData;
 
 use super::{Curve, Group, Point};
-use crate::cpu::{MAX_LANES, Vector};
+use crate::cpu::{CacheLines, MAX_LANES, Vector};
 use crate::field::{Fe, Kernel, Limbs, ONE, dispatch};
 
 /// The identity has no x. Any constant will do, as a match is only a candidate.
@@ -48,13 +48,19 @@ impl Offsets {
 
 /// One row for each i from −radius to radius, with a column for each centre.
 #[derive(Default)]
-pub struct Fingerprints {
+pub struct Fingerprints<'a> {
+    /// Where each value will be looked up. Asking for it at once hides the wait behind arithmetic.
+    destination: Option<CacheLines<'a>>,
     values: Vec<u64>,
     centres: usize,
     radius: usize,
 }
 
-impl Fingerprints {
+impl<'a> Fingerprints<'a> {
+    pub fn bound_for(destination: Option<CacheLines<'a>>) -> Self {
+        Self { destination, ..Self::default() }
+    }
+
     pub fn values(&self) -> &[u64] {
         &self.values
     }
@@ -72,6 +78,9 @@ impl Fingerprints {
     #[inline(always)]
     fn write<V: Vector>(&mut self, row: usize, first_centre: usize, fingerprints: V) {
         let lanes = fingerprints.to_lanes();
+        if let Some(destination) = self.destination {
+            lanes[..V::LANES].iter().for_each(|&fingerprint| destination.request(fingerprint));
+        }
         let slots = &mut self.values[row * self.centres..][first_centre..self.centres];
         match slots.get_mut(..V::LANES) {
             Some(whole) => whole.copy_from_slice(&lanes[..V::LANES]),
@@ -136,15 +145,15 @@ impl<C: Curve> Group<C> {
     }
 }
 
-struct Spread<'a, C> {
+struct Spread<'a, 'b, C> {
     /// Padded to whole vectors. None shares an x with an offset.
     centres: &'a [&'a Point],
     offsets: &'a [Point],
-    out: &'a mut Fingerprints,
+    out: &'a mut Fingerprints<'b>,
     curve: PhantomData<C>,
 }
 
-impl<C: Curve> Kernel for Spread<'_, C> {
+impl<C: Curve> Kernel for Spread<'_, '_, C> {
     type Prime = C;
     type Output = ();
 
@@ -185,12 +194,8 @@ impl<C: Curve> Kernel for Spread<'_, C> {
                 let slope_down = (offset_y + y) * over_run;
                 let (up, down) = (slope_up.square(), slope_down.square());
                 let x_sum = (x + offset_x).reduce();
-                self.out.write(radius + i + 1, vector * lanes, (up - x_sum).reduce().fingerprint());
-                self.out.write(
-                    radius - i - 1,
-                    vector * lanes,
-                    (down - x_sum).reduce().fingerprint(),
-                );
+                self.out.write(radius + i + 1, vector * lanes, (up - x_sum).fingerprint());
+                self.out.write(radius - i - 1, vector * lanes, (down - x_sum).fingerprint());
             }
         }
     }

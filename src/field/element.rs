@@ -91,12 +91,6 @@ impl<L: Limbs> Fe<L> {
         L::Vector::untranspose(self.0.pack())
     }
 
-    /// Equal elements have equal fingerprints, within one back end.
-    #[inline(always)]
-    pub fn fingerprint(&self) -> L::Vector {
-        self.0.pack()[0]
-    }
-
     #[inline(always)]
     pub fn loosen(self) -> Fe<L, true> {
         Fe(self.0)
@@ -138,6 +132,12 @@ impl<L: Limbs, const LOOSE: bool> Fe<L, LOOSE> {
             #[inline(always)]
             || Fe(self.0.square()),
         )
+    }
+
+    /// Equal elements have equal fingerprints, within one back end.
+    #[inline(always)]
+    pub fn fingerprint(&self) -> L::Vector {
+        self.0.fingerprint()
     }
 
     /// A product without the call, for short formulas whose latency counts.

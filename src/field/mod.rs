@@ -54,6 +54,12 @@ pub trait Limbs: Copy {
     /// From a reduced value to words below the modulus, with no change of form.
     fn pack(&self) -> [Self::Vector; 4];
 
+    /// From a loose value to the lowest word that `pack` would give for it.
+    #[inline(always)]
+    fn fingerprint(&self) -> Self::Vector {
+        self.reduce().pack()[0]
+    }
+
     /// Reduced to loose.
     fn add(&self, other: &Self) -> Self;
     /// Reduced to loose.

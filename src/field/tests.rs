@@ -180,9 +180,14 @@ fn check<L: Raw>() {
         let reloaded = Fe::<L>::load(|lane| &plain[lane]);
         assert_eq!(
             reloaded.fingerprint().to_lanes()[..lanes],
-            loose_c.reduce().fingerprint().to_lanes()[..lanes],
+            loose_c.fingerprint().to_lanes()[..lanes],
             "{name}"
         );
+
+        let lone = Fe::<L, true>(L::from_limbs(
+            &c.limbs().iter().map(|limb| L::Vector::splat(limb.to_lanes()[0])).collect::<Vec<_>>(),
+        ));
+        assert_eq!(lone.fingerprint().to_lanes()[0], lone.reduce().store_native()[0][0], "{name}");
 
         let mut inverses = [Fe::<L>(a), Fe(b), Fe(a)];
         if inverses.iter().all(|element| !values(&element.0, false).contains(&BigUint::ZERO)) {

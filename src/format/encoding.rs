@@ -38,7 +38,8 @@ pub fn decode_any(text: &str) -> Result<Vec<u8>> {
 }
 
 pub fn decode_hex_or_base64(text: &str) -> Result<Vec<u8>> {
-    match text.chars().all(|c| c.is_ascii_hexdigit() || c.is_whitespace()) {
+    // Hex mixes digits and letters at random, so a branch for each symbol would be mispredicted.
+    match without_space(text).bytes().fold(true, |all, symbol| all & symbol.is_ascii_hexdigit()) {
         true => decode_hex(text),
         false => decode_base64(text),
     }

@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 
-use crate::cpu::{Workers, equal_mask, prefetch};
+use crate::cpu::{CacheLines, Workers, equal_mask, prefetch};
 
 const SLOTS: usize = 8;
 /// Buckets are half full on average, so about one in twenty spills into the next.
@@ -110,6 +110,11 @@ impl Buckets {
 
     fn buckets(&self) -> &[Bucket] {
         bytemuck::cast_slice(&self.memory[self.used.clone()])
+    }
+
+    /// The buckets, if they are too many to stay in the cache.
+    pub fn cold_lines(&self) -> Option<CacheLines<'_>> {
+        (self.used.len() >= HUGE_PAGE).then(|| CacheLines(bytemuck::cast_slice(self.buckets())))
     }
 
     pub fn filler(&mut self) -> Filler<'_> {

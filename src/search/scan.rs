@@ -43,6 +43,7 @@ impl<C: Curve> Table<C> {
             starts: &group.shift_vartime(targets, &group.negate(&range.middle)),
             stride: &group.negate(&range.unit),
             steps: 1 << range.bits.saturating_sub(self.level()),
+            destination: self.buckets.cold_lines(),
         };
         walk.run(
             |target| answers[target / alternatives].get().is_some(),

@@ -59,10 +59,20 @@ fn version_1() {
                     desk.read(&name)
                 );
             }
+            ["p256", "hinted"] => {
+                assert_eq!(
+                    desk.run("sign -k p256.key --hint -o - message.txt").ok().stdout,
+                    desk.read(&name)
+                );
+                assert_eq!(
+                    desk.run("expand -p p256.pub --hint -s p256.hinted message.txt").ok().stdout,
+                    desk.read(&name)
+                );
+            }
             [_, "pub"] | ["message", "txt"] => continue,
             _ => panic!("{name} is not under test"),
         }
         checked += 1;
     }
-    assert_eq!(checked, 23);
+    assert_eq!(checked, 24);
 }

@@ -122,4 +122,12 @@ fn p256_sigver() {
         .collect();
     assert_eq!((cases.len(), cases.iter().filter(|case| case.3).count()), (45, 9));
     check(&cases, &[0, 8, 15, 24, 32, 35]);
+    for ((key, message, signature, is_valid), hint) in
+        cases.iter().flat_map(|case| (0..4).map(move |hint| (case, hint)))
+    {
+        let hinted =
+            Signature::from_bytes(Algorithm::P256, &[signature.as_bytes(), &[hint]].concat())
+                .unwrap();
+        assert_eq!(Verifier::new().verify_one(key, message, &hinted).is_ok(), *is_valid);
+    }
 }

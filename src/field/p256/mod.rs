@@ -84,6 +84,19 @@ impl<M: Multiplier<N>, const N: usize> Limbs for Residue<M, N> {
     }
 
     #[inline(always)]
+    fn fingerprint(&self) -> M::Vector {
+        // Taking off q·p, for q = ⌊value/2^256⌋ < 4, adds q to the lowest word and less than 2^226
+        // in all. That leaves less than p, unless bits 232 to 255 are all ones.
+        let (top, top_width) = (self.0[N - 1], 256 - Self::RADIX.0[N - 1]);
+        let leading = top.low_bits(top_width).shr(top_width - 24);
+        let overflows = leading.add(M::Vector::splat(1)).shr(24).to_lanes();
+        if overflows.iter().fold(0, |any, lane| any | lane) != 0 {
+            return self.reduce().pack()[0];
+        }
+        Self::RADIX.join(&self.0)[0].add(top.shr(top_width))
+    }
+
+    #[inline(always)]
     fn add(&self, other: &Self) -> Self {
         Self(Self::RADIX.carry(radix::add(&self.0, &other.0)))
     }
