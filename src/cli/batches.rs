@@ -11,9 +11,9 @@ use crate::Error;
 use crate::format::lines::{Block, Line, Splitter};
 
 const READ_SIZE: usize = 128 << 10;
-const BLOCKS_AHEAD: usize = 8;
+const BLOCKS_AHEAD: usize = 16;
 const MOST_BYTES: usize = 2 << 20;
-const MOST_LINES: usize = 4096;
+const MOST_LINES: usize = 8192;
 /// Batches are sized to take about this long, so that slow lines still come out steadily.
 const BATCH_TIME: Duration = Duration::from_millis(250);
 
@@ -67,8 +67,9 @@ pub fn for_each(files: &[&Path], blanks: Blanks, mut handle: impl FnMut(&[Placed
             let lines: Vec<Placed> =
                 lines.map(|line| (Place { file, line: line.number }, line.content)).collect();
             let mut rest = lines.as_slice();
-            while let Some(batch) =
-                rest.split_off(..batch_size.min(rest.len())).filter(|batch| !batch.is_empty())
+            while let Some(batch) = rest
+                .split_off(..even_share(rest.len(), batch_size))
+                .filter(|batch| !batch.is_empty())
             {
                 let started = Instant::now();
                 status.raise(handle(batch)?);
@@ -89,6 +90,11 @@ pub fn for_each(files: &[&Path], blanks: Blanks, mut handle: impl FnMut(&[Placed
         return Err(Error::malformed("the input has no lines").into());
     }
     Ok(status)
+}
+
+/// The size of the next batch, so that the last one is not a small remainder.
+fn even_share(lines: usize, most: usize) -> usize {
+    lines.div_ceil(lines.div_ceil(most).max(1))
 }
 
 fn is_blank(line: &Line) -> bool {

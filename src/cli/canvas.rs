@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::PayloadArgs;
 use super::output::{Output, Replace};
+use super::spared::Spared;
 use super::template::Template;
 use super::{Run, console};
 use crate::format::qr::{Code, Level, Version};
@@ -18,13 +19,13 @@ enum Medium {
     Terminal,
 }
 
-pub struct Canvas<'a> {
+pub struct Canvas {
     medium: Medium,
     pub template: Template,
     level: Level,
     scale: usize,
     /// The files that no picture may replace.
-    inputs: &'a [&'a Path],
+    spared: Spared,
     /// Where the payloads go.
     output: Option<PathBuf>,
     drawn: BTreeMap<Version, u64>,
@@ -36,11 +37,11 @@ pub struct Drawing {
     bytes: Vec<u8>,
 }
 
-impl<'a> Canvas<'a> {
+impl Canvas {
     pub fn new(
         path: &str,
         args: &PayloadArgs,
-        inputs: &'a [&'a Path],
+        inputs: &[&Path],
         output: Option<&Path>,
     ) -> Result<Self> {
         let medium = match path.to_ascii_lowercase().rsplit_once('.') {
@@ -61,7 +62,7 @@ impl<'a> Canvas<'a> {
             template: Template::parse(path)?,
             level: args.ecc.unwrap_or_default(),
             scale: args.scale.unwrap_or(DEFAULT_SCALE).into(),
-            inputs,
+            spared: Spared::new(inputs),
             output: output.map(resolved),
             drawn: BTreeMap::new(),
         })
@@ -99,7 +100,7 @@ impl<'a> Canvas<'a> {
                 Error::unsupported(format!("-o and --qr both name {}", path.display())).into()
             );
         }
-        let mut file = Output::file(path, Replace::Sparing(self.inputs), false)?;
+        let mut file = Output::file(path, Replace::Sparing(&self.spared), false)?;
         file.write(bytes)?;
         Ok(file.commit_quickly()?)
     }

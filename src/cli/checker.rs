@@ -80,6 +80,24 @@ impl Checker {
         Ok(Self { trust, bits, verifier })
     }
 
+    /// Requires that the output suit at least one key. The others stay, so that a valid signature
+    /// of theirs is not called invalid.
+    pub fn check_output(&self, suits: impl Fn(Algorithm) -> Result<()>) -> Result<()> {
+        match &self.trust {
+            Trust::Keys(keys) => keys
+                .iter()
+                .map(|key| suits(key.algorithm()))
+                .reduce(|first, next| next.or(first))
+                .unwrap_or(Ok(())),
+            &Trust::AnyKey(algorithm) => suits(algorithm),
+        }
+    }
+
+    /// Lets signatures lack this many bits.
+    pub fn allow_bits(self, bits: u32) -> Self {
+        Self { verifier: self.verifier.with_max_bits(bits), ..self }
+    }
+
     pub fn workers(&self) -> Workers {
         self.verifier.workers().clone()
     }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::output::{Output, Replace};
+use super::spared::Spared;
 use super::{Run, Status, input};
 use crate::{Algorithm, Error, PrivateKey};
 
@@ -32,7 +33,8 @@ pub fn run(args: &Args) -> Run {
     }
 
     // Both are written in full before either is put in place.
-    let replace = if args.force { Replace::Always } else { Replace::Never };
+    let nothing = Spared::only(&[]);
+    let replace = if args.force { Replace::Sparing(&nothing) } else { Replace::Never };
     let private_path = input::with_suffix(name, ".key");
     let mut private = Output::file(&private_path, replace, true)?;
     let mut public = Output::file(&input::with_suffix(name, ".pub"), replace, false)?;

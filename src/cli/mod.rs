@@ -14,6 +14,7 @@ mod press;
 mod progress;
 mod report;
 mod rewrite;
+mod spared;
 mod subject;
 mod template;
 

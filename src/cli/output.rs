@@ -6,17 +6,15 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::spared::Spared;
 use super::{Run, Stop, console, input, progress};
-use crate::format::keys::is_key_file;
 use crate::format::signature::Format;
 use crate::{Error, Result};
 
 /// What a file that already exists may be replaced for.
 #[derive(Clone, Copy)]
 pub enum Replace<'a> {
-    /// Unless it is a key, or one of these inputs.
-    Sparing(&'a [&'a Path]),
-    Always,
+    Sparing(&'a Spared),
     Never,
 }
 
@@ -77,8 +75,8 @@ impl Output {
 
         // Through a link, it is the file that is replaced.
         let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-        if let (Some(_), Replace::Sparing(inputs)) = (&existing, replace) {
-            check_expendable(&real, &name, inputs)?;
+        if let (Some(_), Replace::Sparing(spared)) = (&existing, replace) {
+            spared.check(&real, &name)?;
         }
         let draft = draft_beside(&real, is_secret).map_err(unwritable)?;
         if let Some(metadata) = existing.as_ref().filter(|_| !is_secret) {
@@ -175,20 +173,6 @@ impl Output {
 fn already_exists(name: &str) -> Error {
     Error::unsupported(format!("{name} already exists"))
         .with_hint("choose another name, or replace it with --force")
-}
-
-fn check_expendable(real: &Path, name: &str, inputs: &[&Path]) -> Result<()> {
-    let is_input =
-        inputs.iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == real));
-    let what = if is_input {
-        "is an input of this command"
-    } else if input::read_small(real).is_ok_and(|contents| is_key_file(&contents)) {
-        "holds a key"
-    } else {
-        return Ok(());
-    };
-    Err(Error::unsupported(format!("{name} {what}, and is not overwritten"))
-        .with_hint("choose another name for the output"))
 }
 
 fn draft_beside(path: &Path, is_secret: bool) -> io::Result<NamedTempFile> {

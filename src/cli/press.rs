@@ -9,6 +9,7 @@ use super::canvas::{Canvas, Drawing};
 use super::cut::Cut;
 use super::output::{Output, Replace};
 use super::rewrite::{self, Parsed};
+use super::spared::Spared;
 use super::subject::Subject;
 use super::{Run, Status, Stop, console, input};
 use crate::cpu::Workers;
@@ -60,13 +61,13 @@ struct Proof {
     drawing: Option<Drawing>,
 }
 
-pub struct Press<'a> {
+pub struct Press {
     cut: Cut,
     form: Form,
     level: Level,
     /// Of the `signature` field, if the output is JSON.
     encoding: Option<Encoding>,
-    canvas: Option<Canvas<'a>>,
+    canvas: Option<Canvas>,
     output: Output,
     workers: Workers,
     tickets: u64,
@@ -74,8 +75,8 @@ pub struct Press<'a> {
     held: Option<Proof>,
 }
 
-impl<'a> Press<'a> {
-    pub fn new(settings: &Settings<'a>, workers: Workers) -> Result<Self> {
+impl Press {
+    pub fn new(settings: &Settings, workers: Workers) -> Result<Self> {
         let &Settings { payloads, cut, format, output, is_jsonl, streams, inputs, replaceable } =
             settings;
         let output = output.filter(|path| !input::is_stdin(path));
@@ -109,7 +110,7 @@ impl<'a> Press<'a> {
             level: payloads.ecc.unwrap_or_default(),
             encoding: is_jsonl.then(|| format.unwrap_or_default().as_field()).transpose()?,
             canvas,
-            output: Output::open(output, Replace::Sparing(&spared))?,
+            output: Output::open(output, Replace::Sparing(&Spared::new(&spared)))?,
             workers,
             tickets: 0,
             held: None,

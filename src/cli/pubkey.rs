@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::KeyArgs;
 use super::output::{Output, Replace};
+use super::spared::Spared;
 use super::{Run, Status, input, keys};
 use crate::PublicKey;
 use crate::format::encoding::Encoding;
@@ -46,8 +47,12 @@ pub fn run(args: &Args) -> Run {
         KeyFormat::Hex => Encoding::Hex.encode(&key.to_bytes()) + "\n",
         KeyFormat::Base64 => Encoding::Base64.encode(&key.to_bytes()) + "\n",
     };
-    let replace = if args.force { Replace::Always } else { Replace::Sparing(&inputs) };
-    Output::open(args.output.as_deref(), replace)?
+    let spared = if args.force {
+        Spared::only(args.key.as_deref().as_slice())
+    } else {
+        Spared::new(&inputs)
+    };
+    Output::open(args.output.as_deref(), Replace::Sparing(&spared))?
         .write_whole(keys.iter().map(write).collect::<String>().as_bytes())?;
     Ok(Status::Done)
 }

@@ -8,6 +8,7 @@ use super::subject::Subject;
 use super::{Run, Status, console};
 use crate::format::encoding::Encoding;
 use crate::format::json::{Object, Writer};
+use crate::format::payload::is_payload;
 use crate::{Result, Signature};
 
 /// A line as an object.
@@ -66,8 +67,13 @@ pub fn write_signed(
     payload: Option<&str>,
 ) {
     let mut json = Writer::new(out);
-    let is_replaced =
-        |name| matches!((name, payload), ("signature" | "bits", _) | ("payload", Some(_)));
+    // An old payload holds the old signature, and perhaps an old message.
+    let is_old_payload =
+        object.text("payload").is_ok_and(|text| text.is_some_and(|text| is_payload(&text)));
+    let is_replaced = |name| {
+        matches!(name, "signature" | "bits")
+            || name == "payload" && (payload.is_some() || is_old_payload)
+    };
     for (name, value) in object.members().filter(|(name, _)| !is_replaced(*name)) {
         json.raw(name, value);
     }

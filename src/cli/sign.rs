@@ -10,6 +10,7 @@ use super::batches::{self, Blanks};
 use super::cut::{Amount, Cut};
 use super::output::{Output, Replace};
 use super::press::{self, Press, Ticket};
+use super::spared::Spared;
 use super::subject::Subject;
 use super::{Run, Status, Stop, console, input, keys, progress, rewrite};
 use crate::cpu::Workers;
@@ -67,6 +68,7 @@ struct Signer<'a> {
     format: Format,
     /// The files that no output may replace.
     inputs: Vec<&'a Path>,
+    spared: Spared,
 }
 
 pub fn run(args: &Args) -> Run {
@@ -90,6 +92,7 @@ pub fn run(args: &Args) -> Run {
         key: keys::private(&args.key, args.algorithm)?,
         cut,
         format: args.format.unwrap_or_default(),
+        spared: Spared::new(&inputs),
         inputs,
     };
     let algorithm = signer.key.algorithm();
@@ -111,7 +114,7 @@ pub fn run(args: &Args) -> Run {
         // A stream may replace its own input, as it keeps all that the input held.
         let (encoding, output) = (
             signer.format.as_field()?,
-            Output::open(args.output.as_deref(), Replace::Sparing(&[]))?,
+            Output::open(args.output.as_deref(), Replace::Sparing(&Spared::new(&[])))?,
         );
         rewrite::run(&files, output, encoding, |lines| {
             workers.map(lines, |line| cut.apply(&signer.sign_line(line.object()?)?))
@@ -142,7 +145,7 @@ impl Signer<'_> {
         open: impl FnOnce() -> Result<Message<'m>>,
     ) -> Run<()> {
         let signature = self.format.write(&self.cut.apply(&self.sign(open()?)?)?)?;
-        let output = Output::open(path, Replace::Sparing(&self.inputs))?;
+        let output = Output::open(path, Replace::Sparing(&self.spared))?;
         output.check_can_show(self.format)?;
         output.write_whole(&signature)
     }

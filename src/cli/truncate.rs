@@ -10,6 +10,7 @@ use super::cut::{Amount, Cut};
 use super::output::{Output, Replace};
 use super::press::{self, Press, Ticket};
 use super::rewrite::{self, Parsed};
+use super::spared::Spared;
 use super::subject::Subject;
 use super::{Run, Status, input, progress};
 use crate::cpu::Workers;
@@ -104,7 +105,7 @@ pub fn run(args: &Args) -> Run {
         return print_payloads(reader, &files, &[&files[..], &spared].concat());
     }
     let format = args.format.unwrap_or_default();
-    let output = Output::open(args.output.as_deref(), Replace::Sparing(&spared))?;
+    let output = Output::open(args.output.as_deref(), Replace::Sparing(&Spared::new(&spared)))?;
     output.check_can_show(format)?;
 
     progress::start();
@@ -176,8 +177,7 @@ fn checker(args: &Args, has_payloads: bool) -> Result<Option<Checker>> {
     let lacks_message = !args.has_message() && !args.is_batch();
     let fits = |algorithm: Algorithm| {
         args.cut().check_suits(algorithm)?;
-        args.format.unwrap_or_default().check_suits(algorithm, args.cut().bits(algorithm))?;
-        inline.as_ref().map_or(Ok(()), |message| message.prehash_for(algorithm).map(drop))
+        args.format.unwrap_or_default().check_suits(algorithm, args.cut().bits(algorithm))
     };
     if has_payloads {
         args.inline.check_suits_payload()?;
@@ -211,7 +211,19 @@ fn checker(args: &Args, has_payloads: bool) -> Result<Option<Checker>> {
         search: &args.search,
         adds_hints: false,
     };
-    Checker::new(&settings, fits).map(Some)
+    let checker = Checker::new(&settings, |algorithm| {
+        inline.as_ref().map_or(Ok(()), |message| message.prehash_for(algorithm).map(drop))
+    })?;
+    checker.check_output(fits)?;
+    // A signature that is to be cut past the default limit may already be past it.
+    let deep = Algorithm::ALL
+        .iter()
+        .map(|&algorithm| (args.cut().bits(algorithm), algorithm.default_removed_bits()))
+        .find(|(bits, default)| bits > default);
+    Ok(Some(match deep.filter(|_| args.search.max_bits.is_none()) {
+        Some((bits, _)) => checker.allow_bits(bits),
+        None => checker,
+    }))
 }
 
 /// Gives signatures as they came, once they are verified if there are keys.

@@ -10,6 +10,7 @@ use super::checker::{Checker, Job, Settings};
 use super::output::{Output, Replace};
 use super::report::{Report, Style, Verdict};
 use super::rewrite::Parsed;
+use super::spared::Spared;
 use super::subject::Subject;
 use super::{Run, Status, batches, input, progress};
 use crate::format::payload::{Form, check_whole_bytes};
@@ -143,11 +144,11 @@ fn check(args: &Args, format: Option<Format>, form: Option<Form>, adds_hints: bo
         adds_hints,
     };
     let checker = Checker::new(&settings, |algorithm| {
-        format.unwrap_or_default().check_suits(algorithm, 0)?;
-        if adds_hints {
-            format.unwrap_or_default().check_suits_hint(algorithm, 0)?;
-        }
         inline.as_ref().map_or(Ok(()), |(_, message)| message.prehash_for(algorithm).map(drop))
+    })?;
+    checker.check_output(|algorithm| match adds_hints {
+        true => format.unwrap_or_default().check_suits_hint(algorithm, 0),
+        false => format.unwrap_or_default().check_suits(algorithm, 0),
     })?;
     let output = open_output(args, format, &files, &spared)?;
     let mut session = Session { args, checker, report: Report { style, form, output } };
@@ -214,7 +215,7 @@ fn open_output(
     }
     let spared: Vec<&Path> =
         spared.iter().copied().chain(signatures.iter().map(PathBuf::as_path)).collect();
-    let output = Output::open(args.output.as_deref(), Replace::Sparing(&spared))?;
+    let output = Output::open(args.output.as_deref(), Replace::Sparing(&Spared::new(&spared)))?;
     output.check_can_show(format.unwrap_or_default())?;
     Ok(output)
 }

@@ -97,6 +97,11 @@ impl Payload {
     }
 }
 
+/// Whether `text` has the shape of a payload of either form.
+pub fn is_payload(text: &str) -> bool {
+    is_readable(text) || text.len() >= TAIL && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 /// Whether `text` ends like a readable payload.
 pub fn is_readable(text: &str) -> bool {
     text.trim_end().rsplit_once('.').is_some_and(|(_, digits)| {

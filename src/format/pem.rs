@@ -36,6 +36,12 @@ fn split_at_marker<'a>(text: &'a str, marker: &str) -> Option<(&'a str, &'a str)
     Some((&text[..start], &text[start + marker.len()..]))
 }
 
+/// Whether a key's block starts anywhere, however damaged the rest is.
+pub fn mentions_a_key(text: &str) -> bool {
+    text.match_indices('-')
+        .any(|(start, _)| text[start..].starts_with("-----") && text[..start].ends_with(" KEY"))
+}
+
 pub fn blocks(mut text: &str) -> Result<Vec<Block<'_>>> {
     let mut blocks = Vec::new();
     while let Some((_, rest)) = split_at_marker(text, "-----BEGIN ") {

@@ -251,3 +251,17 @@ fn a_long_list_of_small_and_large_files_has_exactly_its_bad_ones_found() {
         names.iter().map(verdict).collect::<String>()
     );
 }
+
+#[test]
+fn an_output_that_suits_only_one_key_does_not_make_the_other_invalid() {
+    let desk = Desk::new();
+    let keys = "-p ed25519.pub -p p256.pub";
+    desk.run("sign -k ed25519.key msg").ok();
+    desk.run(&format!("expand {keys} -f der msg")).refuses("only a full p256");
+    desk.run("sign -k p256.key msg").ok();
+    desk.run(&format!("truncate {keys} -t 48 --message-file msg msg.sig")).refuses("not 48");
+    desk.write("bare", desk.run(&format!("pubkey {keys} -f hex")).ok().stdout);
+    desk.run("verify -a p256 -p bare msg").ok();
+    desk.run("sign -k ed25519.key -t 40 msg").ok();
+    desk.run("truncate -p ed25519.pub -t 48 --message-file msg msg.sig").ok();
+}

@@ -145,3 +145,17 @@ fn keys_and_the_engine_come_from_the_environment() {
     desk.shell("SIGTRIM_ENGINE=gpu sigtrim verify -p p256.pub msg").refuses("SIGTRIM_ENGINE");
     desk.shell("SIGTRIM_ENGINE=gpu sigtrim verify -p p256.pub msg --engine auto").ok();
 }
+
+#[test]
+fn redirected_messages_and_keys_in_any_form_are_spared() {
+    let desk = Desk::new();
+    desk.shell("sigtrim sign -k ed25519.key -o msg < msg").refuses("is an input");
+    desk.run("pubkey -k ed25519.key -o ed25519.key --force").refuses("is an input");
+    desk.write("damaged", desk.text("p256.key") + "-----BEGIN CERTIFICATE-----\n");
+    desk.run("sign -k ed25519.key -m x -o damaged").refuses("holds a key");
+    for alg in ["ed25519", "p256"] {
+        desk.run(&format!("pubkey -k {alg}.key -f hex -o bare --force")).ok();
+        desk.run("pubkey -k p256.key -f hex -o bare").refuses("holds a key");
+    }
+    assert_eq!(desk.text("msg"), crate::support::MESSAGE);
+}

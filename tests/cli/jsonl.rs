@@ -207,3 +207,18 @@ fn a_live_pipe_gets_each_answer_before_the_next_line() {
         assert!(answer.starts_with(&format!(r#"{{"line":{number},"status":"valid""#)), "{answer}");
     }
 }
+
+#[test]
+fn signing_again_drops_an_old_payload_but_not_a_field_of_that_name() {
+    let desk = Desk::new();
+    let old = desk
+        .pipe("sign -k ed25519.key --jsonl -f payload", r#"{"message":"a"}"#)
+        .ok()
+        .json()
+        .remove(0);
+    let rows = [with(&old, "message", json!("b")), with(&old, "payload", json!("cargo"))];
+    assert_eq!(
+        desk.pipe("sign -k ed25519.key --jsonl", lines(&rows)).ok().column("payload"),
+        ["null", "cargo"]
+    );
+}

@@ -116,11 +116,15 @@ pub fn public_keys(
     public.collect()
 }
 
-/// Whether a file holds any key in PEM or DER, usable here or not.
+/// Whether a file holds any key, usable here or not.
 pub fn is_key_file(contents: &[u8]) -> bool {
     match text::decode(contents) {
-        Some(text) => pem::blocks(&text)
-            .is_ok_and(|blocks| blocks.iter().any(|block| block.label.ends_with("KEY"))),
+        Some(text) => {
+            let is_bare = |algorithm: &Algorithm| {
+                from_bare(&text, Some(*algorithm)).iter().any(Result::is_ok)
+            };
+            pem::mentions_a_key(&text) || Algorithm::ALL.iter().any(is_bare)
+        }
         None => der::key(contents).is_some(),
     }
 }
@@ -157,6 +161,11 @@ fn from_bare(text: &str, algorithm: Option<Algorithm>) -> Vec<Result<Key>> {
 fn bare_key(text: &str, algorithm: Option<Algorithm>) -> Option<Result<Key>> {
     let bytes = Zeroizing::new(decode_hex_or_base64(text).ok()?);
     let algorithm = match (bytes.len(), algorithm) {
+        (32, Some(Algorithm::P256)) => {
+            return Some(Err(Error::unsupported(
+                "a bare key of 32 bytes is not for p256, whose keys have 33 or 65",
+            )));
+        }
         (32, Some(algorithm)) => algorithm,
         (32, None) => {
             return Some(Err(Error::malformed(

@@ -1,0 +1,71 @@
+//! The files that an output must not replace: a command's inputs, and keys.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::input;
+use crate::format::keys::is_key_file;
+use crate::{Error, ErrorKind, Result};
+
+cfg_select! {
+    unix => {
+        type FileId = (u64, u64);
+
+        /// Stdin counts too, as the shell may have opened the very file.
+        fn identify(path: &Path) -> Option<FileId> {
+            use std::os::fd::AsFd;
+            use std::os::unix::fs::MetadataExt;
+            let metadata = match input::is_stdin(path) {
+                true => std::fs::File::from(std::io::stdin().as_fd().try_clone_to_owned().ok()?).metadata(),
+                false => path.metadata(),
+            };
+            metadata.ok().map(|metadata| (metadata.dev(), metadata.ino()))
+        }
+    }
+    _ => {
+        type FileId = std::path::PathBuf;
+
+        fn identify(path: &Path) -> Option<FileId> {
+            path.canonicalize().ok()
+        }
+    }
+}
+
+pub struct Spared {
+    inputs: HashSet<FileId>,
+    spares_keys: bool,
+}
+
+impl Spared {
+    /// These inputs, and any key.
+    pub fn new(inputs: &[&Path]) -> Self {
+        Self {
+            inputs: inputs.iter().filter_map(|path| identify(path)).collect(),
+            spares_keys: true,
+        }
+    }
+
+    /// These inputs only, as for `--force`.
+    pub fn only(inputs: &[&Path]) -> Self {
+        Self { spares_keys: false, ..Self::new(inputs) }
+    }
+
+    /// `path` is a file that exists, and `name` is what the user called it.
+    pub fn check(&self, path: &Path, name: &str) -> Result<()> {
+        let what = if identify(path).is_some_and(|id| self.inputs.contains(&id)) {
+            "is an input of this command"
+        } else if !self.spares_keys {
+            return Ok(());
+        } else {
+            match input::read_small(path) {
+                Ok(contents) if is_key_file(&contents) => "holds a key",
+                Err(error) if error.kind() == ErrorKind::Io => {
+                    "cannot be read, so it may hold a key"
+                }
+                _ => return Ok(()),
+            }
+        };
+        Err(Error::unsupported(format!("{name} {what}, and is not overwritten"))
+            .with_hint("choose another name for the output"))
+    }
+}
