@@ -2,14 +2,17 @@
 
 use std::fmt;
 
+use curve25519_dalek::Scalar;
+
 use crate::cpu::{Backend, Workers};
 use crate::curve::nistp256;
 use crate::hash::Source;
+use crate::hash::lanes::Padded;
 use crate::message::{Hashed, unreadable, unsuited};
 use crate::public_key::{Public, unusable};
-use crate::scheme::{Outcome, Rejection, ecdsa, ed25519};
+use crate::scheme::{Outcome, Rejection, ecdsa, ed25519, fill_where};
 use crate::stream::{Claim, Stream};
-use crate::{Algorithm, Engine, Error, ErrorKind, Message, PublicKey, Result, Signature};
+use crate::{Algorithm, Engine, Error, ErrorKind, Message, Prehash, PublicKey, Result, Signature};
 
 const LEAST_MEMORY: u64 = 1 << 20;
 const DEFAULT_MEMORY: u64 = 1 << 30;
@@ -102,7 +105,7 @@ impl Verifier {
     /// valid.
     #[must_use = "an invalid signature is reported only in the results"]
     pub fn verify(&mut self, items: &[Item]) -> Vec<Result<Signature>> {
-        let claims = self.workers().map(items, |item| self.claim(item));
+        let claims = self.claims(items);
         let mut outcomes =
             self.stream.judge_vartime(&claims.iter().flatten().collect::<Vec<_>>()).into_iter();
         let judged: Vec<_> = claims
@@ -163,8 +166,35 @@ impl Verifier {
         Ok(())
     }
 
-    /// Hashes the message.
-    fn claim(&self, item: &Item) -> Result<Claim> {
+    /// Hashes the messages: short ones in lanes, and the others on a thread each.
+    fn claims(&self, items: &[Item]) -> Vec<Result<Claim>> {
+        let challenges = self.workers().map_chunks(items, 64, |items| {
+            let short = |place: usize| {
+                let Item { key: PublicKey(Public::Ed25519(key)), message, signature } =
+                    items[place]
+                else {
+                    return None;
+                };
+                message
+                    .prehash_for(Algorithm::Ed25519)
+                    .ok()
+                    .filter(|&prehash| prehash == Prehash::None)?;
+                Padded::new(&[&signature.as_bytes()[..32], key, message.bytes()?])
+            };
+            let mut challenges = vec![None; items.len()];
+            fill_where(&mut challenges, short, |messages| {
+                ed25519::challenges_in_lanes(self.stream.backend, messages)
+            });
+            challenges
+        });
+        self.workers()
+            .map(&items.iter().zip(&challenges).collect::<Vec<_>>(), |&(item, &challenge)| {
+                self.claim(item, challenge)
+            })
+    }
+
+    /// `challenge` is that of a plain Ed25519 item, if it is known.
+    fn claim(&self, item: &Item, challenge: Option<Scalar>) -> Result<Claim> {
         let algorithm = item.key.algorithm();
         if item.signature.algorithm() != algorithm {
             let cause = format!(
@@ -178,7 +208,8 @@ impl Verifier {
         Ok(match (&item.key.0, item.message.hashed_for(algorithm)?) {
             (&Public::Ed25519(key), hashed) => {
                 let challenge = match hashed {
-                    Hashed::Whole(source) => ed25519::challenge(&key, &signature, None, source),
+                    Hashed::Whole(source) => challenge
+                        .map_or_else(|| ed25519::challenge(&key, &signature, None, source), Ok),
                     Hashed::Digest(_, digest) => ed25519::challenge(
                         &key,
                         &signature,

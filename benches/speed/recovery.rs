@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use sigtrim::{Algorithm, Engine, Message, PrivateKey};
 
 use crate::stream::{Keys, Stream, message};
-use crate::support::{self, cpu_time, measure, medians, met, print_heading, print_row, sigtrim};
+use crate::support::{self, best, cpu_time, measure, met, print_heading, print_row, sigtrim};
 
 const BITS: usize = 32;
 
@@ -43,21 +43,15 @@ fn stream(
     let stream = || Stream::new(algorithm, lines, Keys::Distinct).cut(BITS as u32);
     let (valid, invalid, engines) =
         (stream().write(folder)?, stream().invalid(1).write(folder)?, support::engines());
-    let rounds = |engine: Engine| {
-        medians(|| {
-            let usage = valid.run(engine, 1);
-            [
-                usage.cpu / lines as f64,
-                usage.peak_mib,
-                invalid.time(engine),
-                time_crrl(&valid, sampled),
-            ]
-        })
-    };
     print_heading(&format!("{valid}: CPU time a line, beside crrl"));
     let mut notes = String::new();
     for engine in engines {
-        let [ours, peak, rejecting, peer] = rounds(engine);
+        let mut peak = 0.0;
+        let [ours, rejecting, peer] = best(|| {
+            let usage = valid.run(engine, 1);
+            peak = usage.peak_mib.max(peak);
+            [usage.cpu / lines as f64, invalid.time(engine), time_crrl(&valid, sampled)]
+        });
         print_row(&engine.to_string(), ours, peer, Some(target(engine)));
         let ratio = rejecting / ours;
         notes += &format!("{engine}: peak {peak:.0} MiB (under 64: {}); ", met(peak < 64.0));
@@ -89,7 +83,7 @@ fn one_process(folder: &Path) -> std::io::Result<()> {
         "ed25519, one process for one signature: t = 32, beside `openssl pkeyutl -verify` on the full one",
     );
     for engine in engines {
-        let [ours, peer] = medians(|| {
+        let [ours, peer] = best(|| {
             [
                 mean(&|n| (sigtrim(), format!("verify -p key.pub --engine {engine} {n}"))),
                 mean(&|n| {

@@ -9,7 +9,7 @@ use sigtrim::Algorithm::{Ed25519, P256};
 use sigtrim::Engine;
 
 use crate::stream::{Keys, Stream, message};
-use crate::support::{self, cpu_time, medians, met, print_heading, print_row, sigtrim};
+use crate::support::{self, best, cpu_time, met, print_heading, print_row, sigtrim};
 
 const LINES: usize = 100_000;
 const P256_LINES: usize = 20_000;
@@ -36,7 +36,7 @@ impl Peers {
 
     /// dalek does not merge repeated keys, so one figure serves for both kinds of stream.
     fn dalek_batch(&self) -> f64 {
-        const PASSES: usize = 8;
+        const PASSES: usize = LINES / Peers::COUNT;
         let messages: Vec<&[u8]> = self.messages.iter().map(String::as_bytes).collect();
         let mut starts = (0..PASSES * Self::COUNT).step_by(256).map(|start| start % Self::COUNT);
         let check = |at: usize| {
@@ -144,7 +144,7 @@ fn ed25519_streams(folder: &Path, peers: &Peers, engine: Engine, row: Row) -> st
     let [full, distinct] =
         [Keys::One, Keys::Distinct].map(|keys| Stream::new(Ed25519, LINES, keys).write(folder));
     let (full, distinct) = (full?, distinct?);
-    let [short, full, distinct, dalek, zebra] = medians(|| {
+    let [short, full, distinct, dalek, zebra] = best(|| {
         [short.time(engine), full.time(engine), distinct.time(engine), peers.dalek_batch(), zebra()]
     });
     row(
@@ -167,7 +167,7 @@ fn p256_streams(folder: &Path, peers: &Peers, engine: Engine, row: Row) -> std::
         stream(Keys::Distinct).write(folder)?,
         stream(Keys::Distinct).hinted().write(folder)?,
     ];
-    let [one, distinct, hinted, peer] = medians(|| {
+    let [one, distinct, hinted, peer] = best(|| {
         let ([one, distinct, hinted], [crrl, openssl]) =
             (streams.each_ref().map(|stream| stream.time(engine)), peers.p256_alone());
         [one, distinct, hinted, crrl.min(openssl)]
@@ -179,12 +179,12 @@ fn p256_streams(folder: &Path, peers: &Peers, engine: Engine, row: Row) -> std::
 }
 
 fn single_calls(peers: &Peers, engine: Engine, row: Row) {
-    let [ed25519, dalek, crrl] = medians(|| {
+    let [ed25519, dalek, crrl] = best(|| {
         let [dalek, crrl] = peers.ed25519_alone();
         [ours_alone("ed25519", engine)[0], dalek, crrl]
     });
     row("one Ed25519 call; the faster of dalek and crrl", ed25519, dalek.min(crrl), 1.0);
-    let [plain, hinted, crrl, openssl] = medians(|| {
+    let [plain, hinted, crrl, openssl] = best(|| {
         let (ours, [crrl, openssl]) = (ours_alone("p256", engine), peers.p256_alone());
         [ours[0], ours[1], crrl, openssl]
     });
@@ -199,7 +199,7 @@ fn scaling(folder: &Path, peers: &Peers) -> std::io::Result<()> {
         [(1, Keys::One), (100, Keys::One), (10_000, Keys::One), (LINES, Keys::Distinct)]
     {
         let stream = Stream::new(Ed25519, lines, keys).cut(32).write(folder)?;
-        let [ours, peer] = medians(|| [stream.time(Engine::Auto), peers.dalek_batch()]);
+        let [ours, peer] = best(|| [stream.time(Engine::Auto), peers.dalek_batch()]);
         print_row(&stream.to_string(), ours, peer, None);
     }
 
@@ -216,7 +216,7 @@ fn scaling(folder: &Path, peers: &Peers) -> std::io::Result<()> {
                     .into_iter()
                     .fold(f64::MAX, f64::min)
             };
-            let [ours, alone] = medians(|| [stream.time(Engine::Auto), alone()]);
+            let [ours, alone] = best(|| [stream.time(Engine::Auto), alone()]);
             print_row(&stream.to_string(), ours, alone, Some(target));
         }
     }
@@ -228,8 +228,8 @@ fn scaling(folder: &Path, peers: &Peers) -> std::io::Result<()> {
         Stream::new(P256, P256_LINES, Keys::Distinct),
     ] {
         let stream = stream.write(folder)?;
-        let [gain] =
-            medians(|| [stream.run(Engine::Auto, 1).wall / stream.run(Engine::Auto, 2).wall]);
+        let [one, two] = best(|| [1, 2].map(|threads| stream.run(Engine::Auto, threads).wall));
+        let gain = one / two;
         println!("{stream}: {gain:.2}× ({})", met(gain >= 1.7));
     }
     Ok(())

@@ -12,7 +12,7 @@ use rustix::time::{ClockId, clock_gettime};
 use sigtrim::Engine;
 use wait4::Wait4;
 
-/// Each figure is the median of this many rounds, in which both sides take turns.
+/// Each figure comes from this many rounds, in which both sides take turns.
 pub const ROUNDS: usize = 5;
 
 #[derive(Clone, Copy)]
@@ -59,12 +59,21 @@ pub fn cpu_time(work: impl FnOnce()) -> f64 {
 }
 
 /// The median of each figure that `round` gives.
-pub fn medians<const N: usize>(mut round: impl FnMut() -> [f64; N]) -> [f64; N] {
+pub fn medians<const N: usize>(round: impl FnMut() -> [f64; N]) -> [f64; N] {
+    ranked(ROUNDS / 2, round)
+}
+
+/// The least of each time that `round` gives. Other work on a shared core only ever adds time.
+pub fn best<const N: usize>(round: impl FnMut() -> [f64; N]) -> [f64; N] {
+    ranked(0, round)
+}
+
+fn ranked<const N: usize>(rank: usize, mut round: impl FnMut() -> [f64; N]) -> [f64; N] {
     let rounds: Vec<[f64; N]> = (0..ROUNDS).map(|_| round()).collect();
     std::array::from_fn(|figure| {
         let mut values: Vec<f64> = rounds.iter().map(|round| round[figure]).collect();
         values.sort_by(f64::total_cmp);
-        values[ROUNDS / 2]
+        values[rank]
     })
 }
 

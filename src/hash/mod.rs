@@ -1,5 +1,7 @@
 //! Feeding messages of any size to hashes.
 
+pub mod lanes;
+
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read, Seek};
 use std::sync::{Mutex, PoisonError};

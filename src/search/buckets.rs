@@ -76,10 +76,33 @@ impl Layout {
 }
 
 pub struct Buckets {
-    memory: MmapMut,
-    /// The part of `memory` in use.
-    used: std::ops::Range<usize>,
+    memory: Memory,
     layout: Layout,
+}
+
+enum Memory {
+    /// The allocator hands the same warm pages to one small table after another.
+    Small(Vec<Bucket>),
+    /// A mapping, and its part in use.
+    Large(MmapMut, std::ops::Range<usize>),
+}
+
+impl Memory {
+    fn new(length: usize) -> Option<Self> {
+        if length < HUGE_PAGE {
+            let mut buckets = Vec::new();
+            buckets.try_reserve_exact(length / size_of::<Bucket>()).ok()?;
+            buckets.resize(length / size_of::<Bucket>(), Bucket::zeroed());
+            return Some(Self::Small(buckets));
+        }
+        // Page faults dominate building, so align to huge pages. The slack is never touched.
+        let mapping = MmapMut::map_anon(length + HUGE_PAGE).ok()?;
+        let start = mapping.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+        // Only advice: the table works without it.
+        #[cfg(target_os = "linux")]
+        let _ = mapping.advise_range(memmap2::Advice::HugePage, start, length);
+        Some(Self::Large(mapping, start..start + length))
+    }
 }
 
 impl Buckets {
@@ -90,35 +113,28 @@ impl Buckets {
     /// Room for the indices 0..=2^`log_entries`.
     pub fn new(log_entries: u32) -> Result<Self, OutOfMemory> {
         let bytes = Self::bytes(log_entries);
-        let length = usize::try_from(bytes).map_err(|_| OutOfMemory(bytes))?;
-        // Page faults dominate building, so align to huge pages. The slack is never touched.
-        let slack = if length >= HUGE_PAGE { HUGE_PAGE } else { 0 };
-        let memory = MmapMut::map_anon(length + slack).map_err(|_| OutOfMemory(bytes))?;
-        let start = memory.as_ptr().addr().wrapping_neg() % slack.max(1);
-        #[cfg(target_os = "linux")]
-        {
-            use memmap2::Advice;
-            // Only advice: the table works without it.
-            let _ = memory.advise_range(
-                if slack > 0 { Advice::HugePage } else { Advice::PopulateWrite },
-                start,
-                length,
-            );
-        }
-        Ok(Self { memory, used: start..start + length, layout: Layout::new(log_entries) })
+        let memory = usize::try_from(bytes).ok().and_then(Memory::new).ok_or(OutOfMemory(bytes))?;
+        Ok(Self { memory, layout: Layout::new(log_entries) })
     }
 
     fn buckets(&self) -> &[Bucket] {
-        bytemuck::cast_slice(&self.memory[self.used.clone()])
+        match &self.memory {
+            Memory::Small(buckets) => buckets,
+            Memory::Large(mapping, used) => bytemuck::cast_slice(&mapping[used.clone()]),
+        }
     }
 
     /// The buckets, if they are too many to stay in the cache.
     pub fn cold_lines(&self) -> Option<CacheLines<'_>> {
-        (self.used.len() >= HUGE_PAGE).then(|| CacheLines(bytemuck::cast_slice(self.buckets())))
+        matches!(self.memory, Memory::Large(..))
+            .then(|| CacheLines(bytemuck::cast_slice(self.buckets())))
     }
 
     pub fn filler(&mut self) -> Filler<'_> {
-        let buckets: &mut [Bucket] = bytemuck::cast_slice_mut(&mut self.memory[self.used.clone()]);
+        let buckets: &mut [Bucket] = match &mut self.memory {
+            Memory::Small(buckets) => buckets,
+            Memory::Large(mapping, used) => bytemuck::cast_slice_mut(&mut mapping[used.clone()]),
+        };
         Filler {
             shards: buckets.chunks_mut(self.layout.shard_length).map(Mutex::new).collect(),
             layout: self.layout,

@@ -7,7 +7,7 @@ use crate::curve::{Comb, Group};
 use crate::scheme::{Keyed, Scheme};
 
 /// A comb's width, and the signatures after which it has paid for itself.
-const WIDTHS: [(u32, u64); 2] = [(8, 64), (12, 8192)];
+const WIDTHS: [(u32, u64); 2] = [(8, 64), (13, 8192)];
 /// Each row of a comb costs an inversion, which fewer signatures than this cannot spread.
 const FEWEST_AT_ONCE: usize = 16;
 /// Past this many keys the counts start again, so distinct keys take bounded memory.
@@ -54,6 +54,9 @@ impl KeyCache {
         workers: &Workers,
         budget: u64,
     ) {
+        if claims.len() < FEWEST_AT_ONCE {
+            return;
+        }
         self.batches += 1;
         let mut earned: HashMap<KeyId, (&S, u64)> = HashMap::new();
         for run in claims.chunk_by(|a, b| a.key_id() == b.key_id()) {
@@ -68,7 +71,7 @@ impl KeyCache {
                 }
                 (*self.counts.entry(id).and_modify(|uses| *uses += count).or_insert(count), None)
             };
-            if earned_width(uses) > width && claims.len() >= FEWEST_AT_ONCE {
+            if earned_width(uses) > width {
                 earned.insert(id, (run[0], uses));
             }
         }

@@ -34,7 +34,7 @@ struct History {
 
 /// What lasts from one batch to the next.
 pub struct Stream {
-    backend: Backend,
+    pub backend: Backend,
     pub workers: Workers,
     memory: u64,
     shared: SharedTable,

@@ -150,7 +150,7 @@ fn a_busy_key_earns_a_wider_comb() {
     check(&mut stream, &cases, 1024);
     assert_eq!(stream.ed25519.keys.bytes(), 2 * Comb::bytes(8));
     (0..8).for_each(|_| check(&mut stream, &cases, 1024));
-    assert_eq!(stream.ed25519.keys.bytes(), 2 * Comb::bytes(12));
+    assert_eq!(stream.ed25519.keys.bytes(), 2 * Comb::bytes(13));
 }
 
 #[test]

@@ -32,12 +32,17 @@ impl Claim {
 
         let (bits, range_bits) = (self.removed_bits, self.removed_bits - 1);
         let level = plan::level(2 << range_bits, range_bits, memory);
-        let [of_key, of_opposite] = multiples_vartime([&self.key, &group.negate(&commitment)]);
-        let unit = Projective::of(&commitment).double_times(256 - bits);
+        // The way to 2^n·R passes 2^128·R, which halves the doublings of s₀R.
+        let halfway = Projective::of(&commitment).double_times(128);
+        let unit = halfway.double_times(128 - bits);
+        let halfway = Projective::to_points_vartime(&[halfway])[0];
+        let [of_key, low, high] =
+            multiples_vartime([&self.key, &group.negate(&commitment), &group.negate(&halfway)]);
+        let [a, b, c, d] = s_of(&self.signature);
         let table_unit = unit.double_times(range_bits - level);
         let points = Projective::to_points_vartime(&[
             combine_vartime(&words(&self.message()), &[(&of_key, x)]),
-            Multiples::sum_vartime(&[(&of_opposite, s_of(&self.signature))]),
+            Multiples::sum_vartime(&[(&low, [a, b, 0, 0]), (&high, [c, d, 0, 0])]),
             unit,
             table_unit,
             table_unit.double_times(level - 1),

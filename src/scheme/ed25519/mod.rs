@@ -15,10 +15,12 @@ pub use signing::{sign, sign_prehashed};
 use verify::residuals_vartime;
 
 use super::{Rejection, halves};
+use crate::cpu::Backend;
 use crate::curve::Curve;
 use crate::curve::edwards::{Encoding, Equation, Undecodable};
 use crate::field::{P25519, from_le_bytes, is_less};
 use crate::hash::Source;
+use crate::hash::lanes::{Padded, sha512_each};
 
 pub fn is_usable_key_vartime(key: &[u8; 32]) -> bool {
     Encoding::new(key).is_some_and(|key| key.is_on_curve_vartime())
@@ -51,6 +53,17 @@ pub fn challenge(
     hasher.update(key);
     message.feed(|piece| hasher.update(piece))?;
     Ok(Scalar::from_bytes_mod_order_wide(&hasher.finalize().into()))
+}
+
+/// k for each short plain message, given as R, A and the message, if lanes make that faster.
+pub fn challenges_in_lanes(backend: Backend, messages: &[Padded]) -> Vec<Option<Scalar>> {
+    if messages.len().min(backend.lanes()) < 4 {
+        return Vec::new();
+    }
+    sha512_each(backend, messages)
+        .iter()
+        .map(|digest| Some(Scalar::from_bytes_mod_order_wide(digest)))
+        .collect()
 }
 
 fn is_in_range(signature: &[u8; 64]) -> bool {
