@@ -146,6 +146,10 @@ impl Verifier {
         self.verify(&[Item::new(key, message, signature)]).remove(0)
     }
 
+    pub(crate) fn forecast(&mut self, part_seen: Option<f64>) {
+        self.stream.forecast(part_seen);
+    }
+
     pub(crate) fn workers(&self) -> &Workers {
         &self.stream.workers
     }

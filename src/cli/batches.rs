@@ -145,3 +145,21 @@ fn send_blocks(mut reader: impl Read, sender: &SyncSender<io::Result<Block>>) {
         }
     }
 }
+
+/// How far a stream has come, if its files have a size.
+pub struct Gauge {
+    total: Option<u64>,
+    seen: u64,
+}
+
+impl Gauge {
+    pub fn new(files: &[&Path]) -> Self {
+        Self { total: files.iter().map(|path| input::size(path)).sum(), seen: 0 }
+    }
+
+    /// The part that has been seen, with these lines.
+    pub fn advance(&mut self, lengths: impl Iterator<Item = usize>) -> Option<f64> {
+        self.seen += lengths.map(|length| length as u64 + 1).sum::<u64>();
+        self.total.map(|total| self.seen as f64 / total.max(self.seen).max(1) as f64)
+    }
+}

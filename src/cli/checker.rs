@@ -98,6 +98,11 @@ impl Checker {
         Self { verifier: self.verifier.with_max_bits(bits), ..self }
     }
 
+    /// Says what part of the input the next check will have reached, if that is known.
+    pub fn forecast(&mut self, part_seen: Option<f64>) {
+        self.verifier.forecast(part_seen);
+    }
+
     pub fn workers(&self) -> Workers {
         self.verifier.workers().clone()
     }

@@ -1,6 +1,6 @@
 //! Reading files and stdin, which goes by the name `-`.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, IsTerminal, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 
@@ -34,6 +34,22 @@ pub fn or_stdin(files: &[PathBuf]) -> Vec<&Path> {
         vec![Path::new("-")]
     } else {
         files.iter().map(PathBuf::as_path).collect()
+    }
+}
+
+/// The length of a regular file.
+pub fn size(path: &Path) -> Option<u64> {
+    metadata(path).filter(Metadata::is_file).map(|metadata| metadata.len())
+}
+
+/// Of stdin too, where the system can tell.
+pub fn metadata(path: &Path) -> Option<Metadata> {
+    if !is_stdin(path) {
+        return path.metadata().ok();
+    }
+    cfg_select! {
+        unix => File::from(std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned().ok()?).metadata().ok(),
+        _ => None,
     }
 }
 

@@ -13,13 +13,8 @@ cfg_select! {
 
         /// Stdin counts too, as the shell may have opened the very file.
         fn identify(path: &Path) -> Option<FileId> {
-            use std::os::fd::AsFd;
             use std::os::unix::fs::MetadataExt;
-            let metadata = match input::is_stdin(path) {
-                true => std::fs::File::from(std::io::stdin().as_fd().try_clone_to_owned().ok()?).metadata(),
-                false => path.metadata(),
-            };
-            metadata.ok().map(|metadata| (metadata.dev(), metadata.ino()))
+            input::metadata(path).map(|metadata| (metadata.dev(), metadata.ino()))
         }
     }
     _ => {

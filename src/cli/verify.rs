@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::{FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, SearchArgs};
 use super::arrivals::{self, Carrier};
-use super::batches::Blanks;
+use super::batches::{Blanks, Gauge};
 use super::checker::{Checker, Job, Settings};
 use super::output::{Output, Replace};
 use super::report::{Report, Style, Verdict};
@@ -315,7 +315,11 @@ impl Session<'_> {
 
     fn judge_lines(&mut self, files: &[&Path]) -> Run {
         let (args, workers) = (self.args, self.checker.workers());
+        let mut gauge = Gauge::new(files);
         batches::for_each(files, Blanks::Skip, |batch| {
+            self.checker.forecast(
+                gauge.advance(batch.iter().flat_map(|(_, line)| line).map(|line| line.len())),
+            );
             let read = workers.map(batch, |line| {
                 let Parsed { subject, object } = Parsed::new(line);
                 (subject, object.and_then(|object| self.checker.job_of_line(&object, &args.hash)))

@@ -59,7 +59,10 @@ impl<C: Curve> Group<C> {
             let more = self.add_pairs_vartime(&pairs);
             points.extend(more);
         }
-        Comb { entries: dispatch(self.backend, Convert::<C>(&points, PhantomData)), width }
+        // Stored row by row, a row's lookups touch few pages.
+        let by_row: Vec<&Point> =
+            (0..rows).flat_map(|row| points[row..].iter().step_by(rows)).collect();
+        Comb { entries: dispatch(self.backend, Convert::<C>(&by_row, PhantomData)), width }
     }
 
     /// The sum of each item's terms. It is `None` where two summands meet with the same x, which
@@ -84,7 +87,7 @@ impl<C: Curve> Group<C> {
     }
 }
 
-struct Convert<'a, C>(&'a [Point], PhantomData<C>);
+struct Convert<'a, C>(&'a [&'a Point], PhantomData<C>);
 
 impl<C: Curve> Kernel for Convert<'_, C> {
     type Prime = C;
@@ -94,7 +97,7 @@ impl<C: Curve> Kernel for Convert<'_, C> {
     fn run<L: Limbs<Prime = C>>(self) -> Vec<Entry> {
         let mut entries = Vec::with_capacity(self.0.len());
         for chunk in self.0.chunks(L::Vector::LANES) {
-            let point = Affine::<L>::load(|lane| in_lane(chunk, lane));
+            let point = Affine::<L>::load(|lane| *in_lane(chunk, lane));
             let (x, y) = (point.x.store_native(), point.y.store_native());
             entries.extend((0..chunk.len()).map(|lane| Entry([x[lane], y[lane]])));
         }
@@ -115,12 +118,11 @@ type Picks<'a> = Vec<(&'a Entry, bool)>;
 impl<'a, C> Sums<'a, C> {
     fn pick(&self, term: usize, row: usize, picks: &mut Picks<'a>) {
         let width = self.terms[term].0.width;
-        let rows = OddDigits::count(width);
         picks.clear();
         picks.extend(self.terms[term..].iter().step_by(self.terms_per_item).map(
             |(comb, digits)| {
                 let (index, is_negative) = digits.digit(row, width);
-                (&comb.entries[index * rows + row], is_negative)
+                (&comb.entries[row << (width - 1) | index], is_negative)
             },
         ));
         picks.resize(picks.len().next_multiple_of(MAX_LANES), picks[0]);
@@ -147,14 +149,21 @@ impl<C: Curve> Kernel for Sums<'_, C> {
             sums.push(load(chunk));
         }
         let mut pending = Vec::with_capacity(vectors);
-        for (term, row) in rows {
-            self.pick(term, row, &mut picks);
+        let (mut next_picks, mut next_row) = (Picks::new(), rows.next());
+        next_row.into_iter().for_each(|(term, row)| self.pick(term, row, &mut next_picks));
+        while next_row.is_some() {
+            std::mem::swap(&mut picks, &mut next_picks);
+            next_row = rows.next();
+            next_row.into_iter().for_each(|(term, row)| self.pick(term, row, &mut next_picks));
+            // The next row's entries load from memory while this row's arithmetic runs.
+            let mut wanted = next_picks.iter();
             let mut inverse = gather_row::<L, false>(&sums, &picks, &mut has_failed, &mut pending);
             if inverse.is_none() {
                 inverse = gather_row::<L, true>(&sums, &picks, &mut has_failed, &mut pending);
             }
             let Some(mut inverse) = inverse else { return vec![None; items] };
             for (sum, step) in sums.iter_mut().zip(&pending).rev() {
+                wanted.by_ref().take(lanes).for_each(|pick| prefetch(pick.0));
                 let slope = inverse * step.scaled_rise;
                 inverse = inverse * step.run;
                 *sum = finish_sum(slope, sum, step.x_sum);
@@ -198,13 +207,10 @@ fn gather_row<L: Limbs, const CAREFUL: bool>(
     has_failed: &mut [bool],
     pending: &mut Vec<Pending<L>>,
 ) -> Option<Fe<L>> {
-    const AHEAD: usize = 32;
     let lanes = L::Vector::LANES;
     let mut product = Fe::<L>::splat(&ONE);
-    picks.iter().take(AHEAD).for_each(|pick| prefetch(pick.0));
     pending.clear();
     for (vector, sum) in sums.iter().enumerate() {
-        picks.iter().skip(vector * lanes + AHEAD).take(lanes).for_each(|pick| prefetch(pick.0));
         let entry = load::<L>(&picks[vector * lanes..][..lanes]);
         let mut run = entry.x - sum.x;
         if CAREFUL {

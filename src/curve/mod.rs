@@ -13,7 +13,7 @@ mod tests;
 
 pub use affine::{Curve, Group, Point};
 pub use comb::Comb;
-pub use spread::{Fingerprints, Offsets};
+pub use spread::{Fingerprints, Offsets, Sieve};
 
 /// The item for `lane`. A short last chunk repeats its last item in the spare lanes.
 #[inline(always)]

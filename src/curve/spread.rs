@@ -4,6 +4,7 @@
 //! costs 2.5 M + 1 S. Each lane holds another centre.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use super::{Curve, Group, Point};
 use crate::cpu::{CacheLines, MAX_LANES, Vector};
@@ -46,23 +47,47 @@ impl Offsets {
     }
 }
 
+/// A table too large for the cache, in which fingerprints will be looked up. Each one's line is
+/// requested as soon as it exists and read a moment later, so that arithmetic hides the wait.
+pub trait Sieve: Sync {
+    fn lines(&self) -> CacheLines<'_>;
+    /// Marks the fingerprints that the table surely lacks.
+    fn sift(&self, fingerprints: &[u64], is_absent: &mut [bool]);
+}
+
 /// One row for each i from −radius to radius, with a column for each centre.
 #[derive(Default)]
 pub struct Fingerprints<'a> {
-    /// Where each value will be looked up. Asking for it at once hides the wait behind arithmetic.
-    destination: Option<CacheLines<'a>>,
+    sieve: Option<(&'a dyn Sieve, CacheLines<'a>)>,
     values: Vec<u64>,
+    is_absent: Vec<bool>,
     centres: usize,
     radius: usize,
 }
 
 impl<'a> Fingerprints<'a> {
-    pub fn bound_for(destination: Option<CacheLines<'a>>) -> Self {
-        Self { destination, ..Self::default() }
+    pub fn sifted_by(sieve: Option<&'a dyn Sieve>) -> Self {
+        Self { sieve: sieve.map(|sieve| (sieve, sieve.lines())), ..Self::default() }
     }
 
     pub fn values(&self) -> &[u64] {
         &self.values
+    }
+
+    /// For each value, whether the sieve has ruled it out.
+    pub fn is_absent(&self) -> &[bool] {
+        &self.is_absent
+    }
+
+    #[inline(never)]
+    fn sift(&mut self, columns: Range<usize>) {
+        let Some((sieve, _)) = self.sieve else { return };
+        let columns = columns.start.min(self.centres)..columns.end.min(self.centres);
+        for (values, is_absent) in
+            self.values.chunks(self.centres).zip(self.is_absent.chunks_mut(self.centres))
+        {
+            sieve.sift(&values[columns.clone()], &mut is_absent[columns.clone()]);
+        }
     }
 
     /// Which centre, and which i, the value at `position` belongs to.
@@ -78,8 +103,8 @@ impl<'a> Fingerprints<'a> {
     #[inline(always)]
     fn write<V: Vector>(&mut self, row: usize, first_centre: usize, fingerprints: V) {
         let lanes = fingerprints.to_lanes();
-        if let Some(destination) = self.destination {
-            lanes[..V::LANES].iter().for_each(|&fingerprint| destination.request(fingerprint));
+        if let Some((_, lines)) = self.sieve {
+            lanes[..V::LANES].iter().for_each(|&fingerprint| lines.request(fingerprint));
         }
         let slots = &mut self.values[row * self.centres..][first_centre..self.centres];
         match slots.get_mut(..V::LANES) {
@@ -126,6 +151,7 @@ impl<C: Curve> Group<C> {
         self.spread_safely(sums.iter().collect(), &[], &offsets.spare, &mut plain);
         for (n, (sum, &value)) in sums.iter().zip(plain.values()).enumerate() {
             let (column, row) = (columns[n / signed.len()], n % signed.len());
+            out.is_absent[row * centres.len() + column] = false;
             out.values[row * centres.len() + column] =
                 if sum.is_identity() { IDENTITY_FINGERPRINT } else { value };
         }
@@ -140,6 +166,8 @@ impl<C: Curve> Group<C> {
     ) {
         (out.centres, out.radius) = (centres.len(), offsets.len());
         out.values.resize(centres.len() * (2 * offsets.len() + 1), 0);
+        out.is_absent.clear();
+        out.is_absent.resize(out.values.len(), false);
         centres.resize(centres.len().next_multiple_of(MAX_LANES), spare);
         dispatch(self.backend, Spread::<C> { centres: &centres, offsets, out, curve: PhantomData });
     }
@@ -197,6 +225,7 @@ impl<C: Curve> Kernel for Spread<'_, '_, C> {
                 self.out.write(radius + i + 1, vector * lanes, (up - x_sum).fingerprint());
                 self.out.write(radius - i - 1, vector * lanes, (down - x_sum).fingerprint());
             }
+            self.out.sift((vector + 1) * lanes..(vector + 2) * lanes);
         }
     }
 }

@@ -1,11 +1,13 @@
 //! A hash table from fingerprints to indices, one cache line to a bucket.
 
+use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
 use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 
 use crate::cpu::{CacheLines, Workers, equal_mask, prefetch};
+use crate::curve::{Fingerprints, Sieve};
 
 const SLOTS: usize = 8;
 /// Buckets are half full on average, so about one in twenty spills into the next.
@@ -35,6 +37,10 @@ impl Bucket {
     fn slots(&self) -> impl Iterator<Item = u64> {
         let used = self.high.iter().zip(&self.low).take_while(|(high, _)| **high != 0);
         used.map(|(&high, &low)| u64::from(high) << 32 | u64::from(low))
+    }
+
+    fn has_high_half_of(&self, key: u64) -> bool {
+        equal_mask(&self.high, (key >> 32) as u32) != 0
     }
 
     fn is_full(&self) -> bool {
@@ -124,10 +130,9 @@ impl Buckets {
         }
     }
 
-    /// The buckets, if they are too many to stay in the cache.
-    pub fn cold_lines(&self) -> Option<CacheLines<'_>> {
-        matches!(self.memory, Memory::Large(..))
-            .then(|| CacheLines(bytemuck::cast_slice(self.buckets())))
+    /// This table, if it is too large to stay in the cache.
+    pub fn sieve(&self) -> Option<&dyn Sieve> {
+        matches!(self.memory, Memory::Large(..)).then_some(self)
     }
 
     pub fn filler(&mut self) -> Filler<'_> {
@@ -160,47 +165,49 @@ impl Buckets {
     }
 
     /// Calls `hit` with the position of each fingerprint that matches an entry, and its index.
-    pub fn look_up(&self, fingerprints: &[u64], mut hit: impl FnMut(usize, u64)) {
-        let (buckets, layout) = (self.buckets(), self.layout);
-        for &fingerprint in fingerprints.iter().take(LOOKAHEAD) {
-            prefetch(&buckets[layout.home(fingerprint)]);
+    pub fn look_up(&self, fingerprints: &Fingerprints, mut hit: impl FnMut(usize, u64)) {
+        let (buckets, layout, values) = (self.buckets(), self.layout, fingerprints.values());
+        let mut is_absent = Cow::from(fingerprints.is_absent());
+        if self.sieve().is_none() {
+            self.sift(values, is_absent.to_mut());
         }
-        // Nearly every lookup ends at its first bucket, without a branch. The rest are noted, and
-        // their second bucket has time to arrive.
-        let (mut unsettled, mut count) = ([0; 256], 0);
-        for (start, piece) in
-            (0..).step_by(unsettled.len()).zip(fingerprints.chunks(unsettled.len()))
-        {
-            for (position, &fingerprint) in (start..).zip(piece) {
-                let ahead = fingerprints.get(position + LOOKAHEAD).unwrap_or(&fingerprint);
-                prefetch(&buckets[layout.home(*ahead)]);
-                let bucket = &buckets[layout.home(fingerprint)];
-                unsettled[count] = position;
-                count += usize::from(
-                    (equal_mask(&bucket.high, (key(fingerprint) >> 32) as u32) != 0)
-                        | bucket.is_full(),
-                );
-            }
-            let unsettled = &unsettled[..std::mem::take(&mut count)];
-            for &position in unsettled {
+        // Nearly every lookup has ended by now. The rest are listed without a branch.
+        let (mut open, mut count) = (vec![0; values.len()], 0);
+        for (position, &is_absent) in is_absent.iter().enumerate() {
+            open[count] = position as u32;
+            count += usize::from(!is_absent);
+        }
+        for (rank, &position) in open[..count].iter().enumerate() {
+            if let Some(&ahead) = open[..count].get(rank + LOOKAHEAD / 2) {
                 layout
-                    .probes(layout.home(fingerprints[position]))
-                    .skip(1)
-                    .take(1)
-                    .for_each(|next| prefetch(&buckets[next]));
+                    .probes(layout.home(values[ahead as usize]))
+                    .take(2)
+                    .for_each(|probe| prefetch(&buckets[probe]));
             }
-            for &position in unsettled {
-                let key = key(fingerprints[position]);
-                for bucket in layout.probes(layout.home(key)).map(|probe| &buckets[probe]) {
-                    if equal_mask(&bucket.high, (key >> 32) as u32) != 0 {
-                        let matches = bucket.slots().filter(|slot| slot ^ key <= layout.index_mask);
-                        matches.for_each(|slot| hit(position, slot & layout.index_mask));
-                    }
-                    if !bucket.is_full() {
-                        break;
-                    }
+            let key = key(values[position as usize]);
+            for bucket in layout.probes(layout.home(key)).map(|probe| &buckets[probe]) {
+                if bucket.has_high_half_of(key) {
+                    let matches = bucket.slots().filter(|slot| slot ^ key <= layout.index_mask);
+                    matches.for_each(|slot| hit(position as usize, slot & layout.index_mask));
+                }
+                if !bucket.is_full() {
+                    break;
                 }
             }
+        }
+    }
+}
+
+impl Sieve for Buckets {
+    fn lines(&self) -> CacheLines<'_> {
+        CacheLines(bytemuck::cast_slice(self.buckets()))
+    }
+
+    fn sift(&self, fingerprints: &[u64], is_absent: &mut [bool]) {
+        let buckets = self.buckets();
+        for (&fingerprint, is_absent) in fingerprints.iter().zip(is_absent) {
+            let bucket = &buckets[self.layout.home(fingerprint)];
+            *is_absent = !(bucket.has_high_half_of(key(fingerprint)) | bucket.is_full());
         }
     }
 }

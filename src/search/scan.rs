@@ -43,13 +43,13 @@ impl<C: Curve> Table<C> {
             starts: &group.shift_vartime(targets, &group.negate(&range.middle)),
             stride: &group.negate(&range.unit),
             steps: 1 << range.bits.saturating_sub(self.level()),
-            destination: self.buckets.cold_lines(),
+            sieve: self.buckets.sieve(),
         };
         walk.run(
             |target| answers[target / alternatives].get().is_some(),
             |positions, fingerprints| {
                 let mut by_sign = [Vec::new(), Vec::new()];
-                self.buckets.look_up(fingerprints.values(), |position, index| {
+                self.buckets.look_up(fingerprints, |position, index| {
                     let (centre, offset) = fingerprints.locate(position);
                     let (target, step) = (positions[centre].start, positions[centre].step + offset);
                     for (candidates, multiple) in

@@ -51,25 +51,24 @@ impl<C: Curve> Table<C> {
         index: impl Fn(u64) -> u64 + Sync,
     ) {
         let filler = self.buckets.filler();
-        Walk { group: &self.group, workers, starts: &[*start], stride, steps, destination: None }
-            .run(
-                |_| false,
-                |positions, fingerprints| {
-                    let mut entries = Vec::with_capacity(fingerprints.values().len());
-                    for (offset, row) in fingerprints.rows() {
-                        // A negative step wraps to a large one, and is left out with those.
-                        let points = row
-                            .iter()
-                            .zip(positions)
-                            .map(|(&value, at)| (value, (at.step + offset) as u64));
-                        entries.extend(
-                            points
-                                .filter(|&(_, step)| step < steps)
-                                .map(|(value, step)| (value, index(step))),
-                        );
-                    }
-                    filler.insert(&entries);
-                },
-            );
+        Walk { group: &self.group, workers, starts: &[*start], stride, steps, sieve: None }.run(
+            |_| false,
+            |positions, fingerprints| {
+                let mut entries = Vec::with_capacity(fingerprints.values().len());
+                for (offset, row) in fingerprints.rows() {
+                    // A negative step wraps to a large one, and is left out with those.
+                    let points = row
+                        .iter()
+                        .zip(positions)
+                        .map(|(&value, at)| (value, (at.step + offset) as u64));
+                    entries.extend(
+                        points
+                            .filter(|&(_, step)| step < steps)
+                            .map(|(value, step)| (value, index(step))),
+                    );
+                }
+                filler.insert(&entries);
+            },
+        );
     }
 }

@@ -1,8 +1,8 @@
 //! Visits P + i·S for each starting point P and each i below a bound, in rounds.
 
 use super::plan::Gait;
-use crate::cpu::{CacheLines, Workers};
-use crate::curve::{Curve, Fingerprints, Group, Offsets, Point};
+use crate::cpu::Workers;
+use crate::curve::{Curve, Fingerprints, Group, Offsets, Point, Sieve};
 
 /// Where a centre stands: `step` strides past starting point number `start`.
 #[derive(Clone, Copy)]
@@ -19,8 +19,8 @@ pub struct Walk<'a, C> {
     pub stride: &'a Point,
     /// Every i in 0..`steps` is visited once. So are a few to either side.
     pub steps: u64,
-    /// Where the fingerprints will be looked up.
-    pub destination: Option<CacheLines<'a>>,
+    /// Where the fingerprints will be looked up, if that is slow.
+    pub sieve: Option<&'a dyn Sieve>,
 }
 
 impl<C: Curve> Walk<'_, C> {
@@ -57,7 +57,7 @@ impl<C: Curve> Walk<'_, C> {
                 ),
             };
 
-            let mut fingerprints = Fingerprints::bound_for(self.destination);
+            let mut fingerprints = Fingerprints::sifted_by(self.sieve);
             while !centres.is_empty() {
                 group.spread_vartime(&centres, &offsets, &mut fingerprints);
                 visit(&positions, &fingerprints);

@@ -64,6 +64,12 @@ impl Stream {
         Self::new(self.backend, self.workers, memory)
     }
 
+    /// Says what part of the whole stream will have been seen after the next batch, so that the
+    /// table can go straight to its final size.
+    pub fn forecast(&mut self, part_seen: Option<f64>) {
+        self.shared.forecast = part_seen.map(f64::recip);
+    }
+
     /// One outcome for each claim, in order.
     pub fn judge_vartime(&mut self, claims: &[&Claim]) -> Vec<Outcome> {
         let ed25519 = |place: usize| {

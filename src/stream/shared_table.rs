@@ -4,11 +4,16 @@ use crate::cpu::{Backend, Workers};
 use crate::scheme::ed25519::{FREE_BITS, Recovery};
 use crate::search::{OutOfMemory, plan};
 
+const TELLING_COUNT: usize = 512;
+const MOST_FORECAST: f64 = 128.0;
+
 #[derive(Default)]
 pub struct SharedTable {
     recovery: Option<Recovery>,
     /// The sizes of all ranges searched so far, summed.
     work: u128,
+    /// How many times the work so far is expected in all, if that is known.
+    pub forecast: Option<f64>,
 }
 
 impl SharedTable {
@@ -31,7 +36,14 @@ impl SharedTable {
     ) -> Result<&Recovery, OutOfMemory> {
         let range_bits = bits - FREE_BITS;
         self.work += (count as u128) << range_bits;
-        let level = plan::level(self.work, range_bits, memory);
+        // A short start says little about the rest, and a wrong guess should not cost much.
+        let factor = self
+            .forecast
+            .filter(|_| count >= TELLING_COUNT)
+            .unwrap_or(1.0)
+            .clamp(1.0, MOST_FORECAST);
+        let expected = (self.work as f64 * factor) as u128;
+        let level = plan::level(expected, range_bits, memory);
         let has_room_for_both = self.bytes() + plan::table_bytes(level) <= memory;
         let recovery = match self.recovery.take() {
             Some(current) if current.level() >= level => current,
@@ -65,6 +77,16 @@ mod tests {
     #[test]
     fn grows_with_the_square_root_of_the_work() {
         assert_eq!(levels(&[1, 1, 2, 12, 240], 1 << 30), [14, 15, 15, 16, 18]);
+    }
+
+    #[test]
+    fn a_forecast_skips_levels_but_only_after_a_telling_batch() {
+        let (mut table, workers) =
+            (SharedTable { forecast: Some(1e9), ..SharedTable::default() }, Workers::new(1));
+        let mut level = |count| {
+            table.grown_for(count, 28, Backend::fastest(), &workers, 1 << 30).unwrap().level()
+        };
+        assert_eq!([level(16), level(512)], [14, 19]);
     }
 
     #[test]
