@@ -1,5 +1,7 @@
 //! The verdicts of `verify` and `expand`.
 
+use std::borrow::Cow;
+
 use super::checker::Match;
 use super::console::Colour;
 use super::output::Output;
@@ -9,7 +11,7 @@ use crate::cpu::Workers;
 use crate::format::encoding::Encoding;
 use crate::format::payload::{Form, needs_message};
 use crate::format::signature::Format;
-use crate::{Error, Result};
+use crate::{Error, PublicKey, Result};
 
 #[derive(Clone, Copy)]
 pub enum Style {
@@ -43,8 +45,13 @@ pub struct Report {
 impl Report {
     /// Writes the verdicts in order, and gives the highest status among them.
     pub fn add(&mut self, verdicts: &[Verdict], workers: &Workers) -> Run {
+        // Most batches have one key, which is then encoded once.
+        let usual_key = verdicts
+            .iter()
+            .find_map(|verdict| verdict.result.as_ref().ok())
+            .map(|found| (found.key, Encoding::Hex.encode(&found.key.to_bytes())));
         let acceptances = workers.map(verdicts, |verdict| {
-            self.acceptance(verdict, verdict.result.as_ref().map_err(Clone::clone)?)
+            self.acceptance(verdict, verdict.result.as_ref().map_err(Clone::clone)?, &usual_key)
         });
         let (mut pending, mut status) = (Vec::new(), Status::Done);
         for (verdict, acceptance) in verdicts.iter().zip(acceptances) {
@@ -60,7 +67,12 @@ impl Report {
     }
 
     /// What is written for a valid item.
-    fn acceptance(&self, verdict: &Verdict, found: &Match) -> Result<Vec<u8>> {
+    fn acceptance(
+        &self,
+        verdict: &Verdict,
+        found: &Match,
+        usual_key: &Option<(&PublicKey, String)>,
+    ) -> Result<Vec<u8>> {
         let message = || verdict.message.ok_or_else(needs_message);
         let payload = self.form.map(|form| form.write(message()?, &found.full)).transpose()?;
         Ok(match (self.style, payload) {
@@ -70,7 +82,11 @@ impl Report {
             (Style::Signatures(_), Some(payload)) => (payload + "\n").into_bytes(),
             (Style::Signatures(format), None) => format.write(&found.full)?,
             (Style::Json(encoding), payload) => {
-                json(verdict, found, encoding, payload).into_bytes()
+                let key = match usual_key {
+                    Some((key, in_hex)) if *key == found.key => Cow::from(in_hex),
+                    _ => Cow::from(Encoding::Hex.encode(&found.key.to_bytes())),
+                };
+                json(verdict, found, &key, encoding, payload).into_bytes()
             }
         })
     }
@@ -141,12 +157,13 @@ impl Report {
 fn json(
     verdict: &Verdict,
     found: &Match,
+    key_in_hex: &str,
     encoding: Option<Encoding>,
     payload: Option<String>,
 ) -> String {
     let mut line = String::with_capacity(256);
     let mut json = verdict.subject.describe(&mut line, Status::Done);
-    json.text("public_key", &Encoding::Hex.encode(&found.key.to_bytes()));
+    json.text("public_key", key_in_hex);
     if let Some(message) = verdict.message.filter(|_| !matches!(verdict.subject, Subject::File(_)))
     {
         match str::from_utf8(message) {

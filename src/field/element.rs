@@ -98,14 +98,24 @@ impl<L: Limbs> Fe<L> {
 
     /// Raises to the power 2^`count`.
     #[inline(always)]
-    pub fn square_times(mut self, count: u32) -> Self {
+    pub fn square_times(self, count: u32) -> Self {
+        Self::square_all_times([self], count)[0]
+    }
+
+    #[inline(always)]
+    pub fn square_all_times<const N: usize>(mut values: [Self; N], count: u32) -> [Self; N] {
         L::Vector::enter(
             #[inline(always)]
             move || {
                 for _ in 0..count {
-                    self.0 = self.0.square();
+                    unroll!(n in [0, 1] {
+                        if let Some(value) = values.get_mut(n) {
+                            value.0 = value.0.square();
+                        }
+                    });
                 }
-                self
+                const { assert!(N <= 2) };
+                values
             },
         )
     }

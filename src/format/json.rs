@@ -28,11 +28,7 @@ impl<'a> Object<'a> {
                 error.to_string().replace(" line 1 ", " ")
             )),
         })?;
-        let named = members
-            .into_iter()
-            .map(|(name, value)| Some((string(name)?, value)))
-            .collect::<Option<_>>();
-        named.map(Self).ok_or_else(|| Error::malformed("a name is not valid unicode"))
+        members.map(Self).ok_or_else(|| Error::malformed("a name is not valid unicode"))
     }
 
     /// Refuses a repeated name, as two readers could disagree on which one counts.
@@ -97,7 +93,7 @@ impl<'a> Object<'a> {
 /// The string that a well-formed JSON value stands for.
 fn string(raw: &str) -> Option<Cow<'_, str>> {
     let inner = raw.strip_prefix('"')?.strip_suffix('"')?;
-    match inner.contains('\\') {
+    match inner.bytes().fold(false, |any, byte| any | (byte == b'\\')) {
         true => serde_json::from_str(raw).ok().map(Cow::Owned),
         false => Some(Cow::Borrowed(inner)),
     }
@@ -106,18 +102,22 @@ fn string(raw: &str) -> Option<Cow<'_, str>> {
 struct Members;
 
 impl<'a> Visitor<'a> for Members {
-    type Value = Vec<(&'a str, &'a str)>;
+    /// `None` if a name is not valid Unicode.
+    type Value = Option<Vec<(Cow<'a, str>, &'a str)>>;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str("an object")
     }
 
     fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Self::Value, M::Error> {
-        let mut members = Vec::new();
+        let (mut members, mut are_names_valid) = (Vec::with_capacity(8), true);
         while let Some((name, value)) = map.next_entry::<&RawValue, &RawValue>()? {
-            members.push((name.get(), value.get()));
+            match string(name.get()) {
+                Some(name) => members.push((name, value.get())),
+                None => are_names_valid = false,
+            }
         }
-        Ok(members)
+        Ok(are_names_valid.then_some(members))
     }
 }
 

@@ -46,7 +46,7 @@ impl Gait {
     /// inversions and of moving the centres; a short one overshoots a hit by less.
     pub fn new(steps: u64, starts: usize, threads: usize) -> Self {
         let starts = starts.max(1) as u64;
-        let radius = (steps / 2).min(steps.isqrt().max(4) + 4).min(32);
+        let radius = (steps / 2).min(steps.isqrt().max(8)).min(32);
         let span = 2 * radius + 1;
         let points = steps.saturating_mul(starts);
         let threads = (points / Self::THREAD_POINTS).min(steps / span).clamp(1, threads as u64);

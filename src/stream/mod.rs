@@ -15,7 +15,7 @@ use key_cache::KeyCache;
 use shared_table::SharedTable;
 
 /// Enough signatures to make their shared inversions negligible, and few enough for the L2 cache.
-const SIDE_BY_SIDE: usize = 512;
+const SIDE_BY_SIDE: usize = 768;
 
 pub enum Claim {
     Ed25519(ed25519::Claim),

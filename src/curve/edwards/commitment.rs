@@ -70,9 +70,13 @@ impl Kernel for ClearedDifferences<'_> {
     #[inline(always)]
     fn run<L: Limbs<Prime = P25519>>(self) -> Self::Output {
         let mut differences = Vec::with_capacity(self.0.len());
-        for chunk in self.0.chunks(L::Vector::LANES) {
-            let (decoded, is_point) =
-                decode_vartime::<L>(&std::array::from_fn(|lane| &in_lane(chunk, lane).0));
+        let decoded = self.0.chunks(2 * L::Vector::LANES).flat_map(|both| {
+            decode_vartime::<L, 2>(
+                [0, L::Vector::LANES]
+                    .map(|start| std::array::from_fn(|lane| &in_lane(both, start + lane).0)),
+            )
+        });
+        for (chunk, (decoded, is_point)) in self.0.chunks(L::Vector::LANES).zip(decoded) {
             let cleared = if chunk.iter().all(|(_, point)| point.is_identity()) {
                 decoded.double().double_times(2)
             } else {

@@ -41,35 +41,62 @@ impl Encoding {
     }
 
     pub fn is_on_curve_vartime(&self) -> bool {
-        decode_vartime::<Portable>(&[self; MAX_LANES]).1[0]
+        decode_vartime::<Portable, 1>([[self; MAX_LANES]])[0].1[0]
     }
 }
 
-/// The points, and whether each lane holds one. The other lanes hold harmless nonsense.
-pub fn decode_vartime<L: Field>(
-    encodings: &[&Encoding; MAX_LANES],
-) -> (Extended<L>, [bool; MAX_LANES]) {
-    L::Vector::enter(
-        #[inline(always)]
-        || {
-            let (y, one) = (Fe::<L>::load(|lane| &encodings[lane].y), Fe::splat(&ONE));
-            let yy = y.square();
-            let (u, v) = ((yy - one).reduce(), yy * Fe::splat(&D) + one);
+/// Points, and whether each lane holds one. The other lanes hold harmless nonsense.
+pub type Decoded<L> = (Extended<L>, [bool; MAX_LANES]);
 
-            // If u/v is a square, this is its root, or its root over √−1.
-            let guess = u * (u * v).pow_p58();
-            let (found, wanted, opposite) = ((guess.square() * v).store(), u.store(), (-u).store());
-            let is_root = L::Vector::mask(|lane| found[lane] == wanted[lane]);
-            let root = Fe::select(is_root, &guess, &(guess * Fe::splat(&SQRT_MINUS_ONE)));
+/// Decodes one or two vectors of encodings.
+pub fn decode_vartime<L: Field, const N: usize>(
+    encodings: [[&Encoding; MAX_LANES]; N],
+) -> [Decoded<L>; N] {
+    let ratios = encodings.each_ref().map(Ratio::<L>::new);
+    let powers = Fe::pow_p58(ratios.each_ref().map(|ratio| ratio.u * ratio.v));
+    std::array::from_fn(|n| ratios[n].finish_vartime(powers[n], &encodings[n]))
+}
 
-            let words = root.store();
-            let keep =
-                L::Vector::mask(|lane| (words[lane][0] & 1 == 1) == encodings[lane].x_is_odd);
-            let x = Fe::select(keep, &root, &-root);
-            let is_point = std::array::from_fn(|lane| {
-                found[lane] == wanted[lane] || found[lane] == opposite[lane]
-            });
-            (Extended { x, y, z: one, t: x * y }, is_point)
-        },
-    )
+/// x² = u/v.
+struct Ratio<L> {
+    y: Fe<L>,
+    u: Fe<L>,
+    v: Fe<L, true>,
+}
+
+impl<L: Field> Ratio<L> {
+    fn new(encodings: &[&Encoding; MAX_LANES]) -> Self {
+        L::Vector::enter(
+            #[inline(always)]
+            || {
+                let (y, one) = (Fe::<L>::load(|lane| &encodings[lane].y), Fe::splat(&ONE));
+                let yy = y.square();
+                Self { y, u: (yy - one).reduce(), v: yy * Fe::splat(&D) + one }
+            },
+        )
+    }
+
+    /// `power` is (uv)^((p − 5)/8).
+    fn finish_vartime(&self, power: Fe<L>, encodings: &[&Encoding; MAX_LANES]) -> Decoded<L> {
+        L::Vector::enter(
+            #[inline(always)]
+            || {
+                // If u/v is a square, this is its root, or its root over √−1.
+                let (&Self { y, u, v }, guess) = (self, self.u * power);
+                let (found, wanted, opposite) =
+                    ((guess.square() * v).store(), u.store(), (-u).store());
+                let is_root = L::Vector::mask(|lane| found[lane] == wanted[lane]);
+                let root = Fe::select(is_root, &guess, &(guess * Fe::splat(&SQRT_MINUS_ONE)));
+
+                let words = root.store();
+                let keep =
+                    L::Vector::mask(|lane| (words[lane][0] & 1 == 1) == encodings[lane].x_is_odd);
+                let x = Fe::select(keep, &root, &-root);
+                let is_point = std::array::from_fn(|lane| {
+                    (found[lane] == wanted[lane]) | (found[lane] == opposite[lane])
+                });
+                (Extended { x, y, z: Fe::splat(&ONE), t: x * y }, is_point)
+            },
+        )
+    }
 }

@@ -52,9 +52,9 @@ impl Kernel for Hold<'_> {
             }
             let lanes: [&HalfEquation; MAX_LANES] =
                 std::array::from_fn(|lane| in_lane(chunk, lane));
-            let (key, is_key) = decode_vartime::<L>(&lanes.map(|equation| &equation.points[0]));
-            let (commitment, is_commitment) =
-                decode_vartime::<L>(&lanes.map(|equation| &equation.points[1]));
+            let [(key, is_key), (commitment, is_commitment)] = decode_vartime::<L, 2>(
+                [0, 1].map(|half| lanes.map(|equation| &equation.points[half])),
+            );
             let multiples = [Multiples::new(&key), Multiples::new(&commitment)];
             let mut sum = Extended::<L>::identity();
             for window in (0..32).rev() {

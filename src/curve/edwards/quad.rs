@@ -78,8 +78,8 @@ impl<L: Field> Quad<L> {
 
 /// Needs at least four lanes.
 pub fn holds_vartime<L: Field>(equation: &HalfEquation) -> Result<bool, Undecodable> {
-    let (points, is_point) =
-        decode_vartime::<L>(&std::array::from_fn(|lane| &equation.points[lane % 2]));
+    let [(points, is_point)] =
+        decode_vartime::<L, 1>([std::array::from_fn(|lane| &equation.points[lane % 2])]);
     Undecodable::check(is_point[0], is_point[1])?;
     let points = points.store();
     let sums = L::Vector::enter(

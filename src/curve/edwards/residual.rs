@@ -53,9 +53,10 @@ impl Kernel for Residuals<'_> {
         let mut residuals = Vec::with_capacity(self.0.len());
         for chunk in self.0.chunks(L::Vector::LANES) {
             let lanes: [&Equation; MAX_LANES] = std::array::from_fn(|lane| in_lane(chunk, lane));
-            let (key, is_key) = decode_vartime::<L>(&lanes.map(|equation| &equation.key));
-            let (commitment, is_commitment) =
-                decode_vartime::<L>(&lanes.map(|equation| &equation.commitment));
+            let [(key, is_key), (commitment, is_commitment)] = decode_vartime::<L, 2>([
+                lanes.map(|equation| &equation.key),
+                lanes.map(|equation| &equation.commitment),
+            ]);
             let sum = combine(&key, chunk).extend().add(&commitment);
             let points = sum.double_times(3).extend().store();
             residuals.extend((0..chunk.len()).map(|lane| {

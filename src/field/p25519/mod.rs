@@ -127,20 +127,20 @@ impl<M: Multiplier<N>, const N: usize> Limbs for Residue<M, N> {
 }
 
 impl<L: Limbs<Prime = P25519>> Fe<L> {
-    /// Raises to (p − 5)/8 = 2^252 − 3, the core of a square root. 251 S + 11 M.
-    #[inline(always)]
-    pub fn pow_p58(self) -> Self {
+    /// Raises each value to (p − 5)/8 = 2^252 − 3, the core of a square root, in 251 S + 11 M. One
+    /// chain of squarings waits on itself, so two cost less than twice as much.
+    pub fn pow_p58<const N: usize>(values: [Self; N]) -> [Self; N] {
+        let step = |high: [Self; N], count: u32, low: &[Self; N]| -> [Self; N] {
+            let high = Self::square_all_times(high, count);
+            std::array::from_fn(|n| high[n] * low[n])
+        };
         // `ones_n` is the power whose exponent is n one bits.
-        let ones_2 = self.square() * self;
-        let ones_4 = ones_2.square_times(2) * ones_2;
-        let ones_5 = ones_4.square() * self;
-        let ones_10 = ones_5.square_times(5) * ones_5;
-        let ones_20 = ones_10.square_times(10) * ones_10;
-        let ones_25 = ones_20.square_times(5) * ones_5;
-        let ones_50 = ones_25.square_times(25) * ones_25;
-        let ones_100 = ones_50.square_times(50) * ones_50;
-        let ones_125 = ones_100.square_times(25) * ones_25;
-        let ones_250 = ones_125.square_times(125) * ones_125;
-        ones_250.square_times(2) * self
+        let ones_2 = step(values, 1, &values);
+        let ones_5 = step(step(ones_2, 2, &ones_2), 1, &values);
+        let ones_10 = step(ones_5, 5, &ones_5);
+        let ones_25 = step(step(ones_10, 10, &ones_10), 5, &ones_5);
+        let ones_50 = step(ones_25, 25, &ones_25);
+        let ones_125 = step(step(ones_50, 50, &ones_50), 25, &ones_25);
+        step(step(ones_125, 125, &ones_125), 2, &values)
     }
 }
