@@ -31,8 +31,10 @@ pub struct KeyCache {
     uses: u64,
 }
 
-fn earned_width(uses: u64) -> Option<u32> {
-    WIDTHS.iter().rev().find(|&&(_, needed)| uses >= needed).map(|&(width, _)| width)
+/// The widest comb that `uses` signatures have paid for and that fits in `room` bytes.
+fn earned_width(uses: u64, room: u64) -> Option<u32> {
+    let suits = |&(width, needed): &(u32, u64)| uses >= needed && Comb::bytes(width) <= room;
+    WIDTHS.into_iter().rev().find(suits).map(|(width, _)| width)
 }
 
 impl KeyCache {
@@ -71,22 +73,15 @@ impl KeyCache {
                 }
                 (*self.counts.entry(id).and_modify(|uses| *uses += count).or_insert(count), None)
             };
-            if earned_width(uses) > width {
+            if earned_width(uses, u64::MAX) > width {
                 earned.insert(id, (run[0], uses));
             }
         }
 
         let group = Group::<S::Curve>::new(backend);
         // The base comb may take up to a quarter of the budget, and the keys share the rest.
-        let affordable = |uses: u64, room: u64| {
-            WIDTHS
-                .iter()
-                .rev()
-                .find(|&&(width, needed)| uses >= needed && Comb::bytes(width) <= room)
-                .map(|pair| pair.0)
-        };
         let base_uses = self.uses + earned.values().map(|&(_, uses)| uses).sum::<u64>();
-        let base_width = affordable(base_uses, budget / 4);
+        let base_width = earned_width(base_uses, budget / 4);
         if let Some(width) = base_width.filter(|_| base_width > self.base.as_ref().map(Comb::width))
         {
             self.base = Some(group.comb_vartime(&S::base_point(), width));
@@ -98,12 +93,12 @@ impl KeyCache {
             budget - budget / 4,
             earned
                 .values()
-                .filter_map(|&(_, uses)| affordable(uses, budget / 4))
+                .filter_map(|&(_, uses)| earned_width(uses, budget / 4))
                 .map(Comb::bytes)
                 .sum(),
         );
         let admit = |(id, (claim, uses))| {
-            let width = affordable(uses, room.min(budget / 4)).filter(|&width| {
+            let width = earned_width(uses, room.min(budget / 4)).filter(|&width| {
                 Some(width) > self.keys.get(&id).map(|cached| cached.comb.width())
             })?;
             room -= Comb::bytes(width);
