@@ -24,42 +24,73 @@
 //! # Ok::<(), sigtrim::Error>(())
 //! ```
 //!
-//! Everything here needs the `std` feature, which is on by default.
+//! Everything but [`verify16`] needs the `std` feature, which is on by default.
 
-#![cfg(feature = "std")]
+#![cfg_attr(not(feature = "std"), no_std)]
+#![cfg_attr(target_arch = "msp430", feature(asm_experimental_arch))]
 
+pub mod verify16;
+
+#[cfg(feature = "std")]
 mod cpu;
+#[cfg(feature = "std")]
 mod curve;
+#[cfg(feature = "std")]
 mod field;
+#[cfg(feature = "std")]
 mod hash;
+#[cfg(feature = "std")]
 mod scalar;
+#[cfg(feature = "std")]
 mod scheme;
+#[cfg(feature = "std")]
 mod search;
+#[cfg(feature = "std")]
 mod stream;
 
+#[cfg(feature = "std")]
 mod algorithm;
+#[cfg(feature = "std")]
 mod engine;
+#[cfg(feature = "std")]
 mod error;
+#[cfg(feature = "std")]
 mod message;
+#[cfg(feature = "std")]
 mod names;
+#[cfg(feature = "std")]
 mod private_key;
+#[cfg(feature = "std")]
 mod public_key;
+#[cfg(feature = "std")]
 mod signature;
+#[cfg(feature = "std")]
 mod verifier;
 
+#[cfg(feature = "std")]
 mod cli;
+#[cfg(feature = "std")]
 mod format;
 
-#[cfg(test)]
+#[cfg(all(test, feature = "std"))]
 mod testing;
 
+#[cfg(feature = "std")]
 pub use algorithm::{Algorithm, Prehash};
 #[doc(hidden)]
+#[cfg(feature = "std")]
 pub use cli::run;
+#[cfg(feature = "std")]
 pub use engine::Engine;
+#[cfg(feature = "std")]
 pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "std")]
 pub use message::Message;
+#[cfg(feature = "std")]
 pub use private_key::PrivateKey;
+#[cfg(feature = "std")]
 pub use public_key::PublicKey;
+#[cfg(feature = "std")]
 pub use signature::Signature;
+#[cfg(feature = "std")]
 pub use verifier::{Item, Verifier};

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use crate::support::project;
 
 /// Lowest first. `api` is the files directly in `src`.
-const LAYERS: [&str; 11] = [
-    "cpu", "hash", "field", "scalar", "curve", "search", "scheme", "stream", "api", "format", "cli",
+const LAYERS: [&str; 12] = [
+    "verify16", "cpu", "hash", "field", "scalar", "curve", "search", "scheme", "stream", "api",
+    "format", "cli",
 ];
 
 fn sources(folder: &Path) -> Vec<PathBuf> {
@@ -36,7 +37,8 @@ fn each_layer_uses_only_those_below_it() {
             uses += 1;
         }
         let has_unsafe = text.contains("unsafe {") || text.contains("unsafe_code");
-        assert!(!has_unsafe || top == "cpu", "{} has unsafe code", relative.display());
+        let is_back_end = top == "cpu" || relative.starts_with("verify16/msp430.rs");
+        assert!(!has_unsafe || is_back_end, "{} has unsafe code", relative.display());
     }
     assert!(uses > 100);
 }

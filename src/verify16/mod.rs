@@ -1,0 +1,1 @@
+//! Ed25519 verification on 16-bit limbs.
