@@ -15,6 +15,20 @@ pub fn prefetch<T>(value: &T) {
     }
 }
 
+/// `word`, hidden from the optimiser, which could otherwise turn a secret mask into a branch.
+#[inline(always)]
+pub fn opaque(word: u64) -> u64 {
+    cfg_select! {
+        any(target_arch = "x86_64", target_arch = "aarch64") => {
+            let mut word = word;
+            // SAFETY: the template is empty.
+            unsafe { std::arch::asm!("/* {} */", inout(reg) word, options(pure, nomem, nostack, preserves_flags)) };
+            word
+        }
+        _ => std::hint::black_box(word),
+    }
+}
+
 /// Bit i is set where `values[i]` is `wanted`.
 #[inline(always)]
 pub fn equal_mask(values: &[u32; 8], wanted: u32) -> u32 {
@@ -33,16 +47,21 @@ pub fn equal_mask(values: &[u32; 8], wanted: u32) -> u32 {
     }
 }
 
-/// A table of 2^n cache lines, n ≥ 1, among which a key's top bits choose.
+/// A table of up to 2^32 cache lines, among which a key's high half chooses.
 #[derive(Clone, Copy)]
 pub struct CacheLines<'a>(pub &'a [[u8; 64]]);
 
 impl CacheLines<'_> {
+    /// The key's choice among `count`. A larger key never makes an earlier choice.
+    #[inline(always)]
+    pub fn choose(key: u64, count: usize) -> usize {
+        (((key >> 32) * count as u64) >> 32) as usize
+    }
+
     /// Starts to load the key's line into the second-level cache, which holds thousands.
     #[inline(always)]
     pub fn request(self, key: u64) {
-        let line =
-            self.0.as_ptr().wrapping_add((key >> (64 - self.0.len().trailing_zeros())) as usize);
+        let line = self.0.as_ptr().wrapping_add(Self::choose(key, self.0.len()));
         cfg_select! {
             target_arch = "x86_64" => {
                 use std::arch::x86_64::{_MM_HINT_T1, _mm_prefetch};

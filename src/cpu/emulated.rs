@@ -49,6 +49,12 @@ impl<const N: usize> Vector for Emulated<N> {
     fn shr(self, bits: u32) -> Self {
         self.zip(self, |a, _| a >> bits)
     }
+    fn add_halves(self, other: Self) -> Self {
+        self.zip(other, u64::add_halves)
+    }
+    fn rotate_halves(self, bits: u32) -> Self {
+        self.zip(self, |a, _| a.rotate_halves(bits))
+    }
 }
 
 impl Mul32 for Emulated<4> {

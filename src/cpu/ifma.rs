@@ -79,6 +79,14 @@ impl Vector for Ifma {
         Self(ifma!(_mm512_srlv_epi64(self.0, Self::splat(bits.into()).0)))
     }
     #[inline(always)]
+    fn add_halves(self, other: Self) -> Self {
+        Self(ifma!(_mm512_add_epi32(self.0, other.0)))
+    }
+    #[inline(always)]
+    fn rotate_halves(self, bits: u32) -> Self {
+        Self(ifma!(_mm512_rorv_epi32(self.0, _mm512_set1_epi32(bits as i32))))
+    }
+    #[inline(always)]
     fn transpose<'a>(words: impl Fn(usize) -> &'a [u64; 4]) -> [Self; 4] {
         let pair = |lane: usize| Self(bytemuck::cast([*words(lane), *words(lane + 1)]));
         let (pairs, halves) = (

@@ -17,12 +17,16 @@ mod emulated;
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]
 mod ifma;
+mod memory;
+mod meter;
 mod vector;
 mod workers;
 
 #[cfg(target_arch = "x86_64")]
 pub use adx::Adx;
-pub use baseline::{CacheLines, equal_mask, prefetch};
+pub use baseline::{CacheLines, equal_mask, opaque, prefetch};
+pub use memory::affordable;
+pub use meter::Meter;
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_imports))]
 pub use vector::{MAX_LANES, Madd52, Mul32, Vector};
 pub use workers::Workers;
@@ -89,6 +93,17 @@ impl Backend {
     /// The back end for `items` independent computations: a lone one would leave lanes idle.
     pub fn for_items(self, items: usize) -> Self {
         if items == 1 { Self::Portable } else { self }
+    }
+
+    /// Calls plain code that the compiler may widen to AVX2, if this CPU has it. `body` must be
+    /// `#[inline(always)]`.
+    #[inline(always)]
+    pub fn widened<R>(body: impl FnOnce() -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        if let Some(detected) = avx2::Detected::check() {
+            return detected.enter(body);
+        }
+        u64::enter(body)
     }
 
     pub fn run<T: Task>(self, task: T) -> T::Output {

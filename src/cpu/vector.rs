@@ -30,6 +30,39 @@ pub trait Vector: Copy {
     /// `bits` < 64.
     fn shr(self, bits: u32) -> Self;
 
+    /// The same value. The compiler must have it in a register, and pins stay in their order. With
+    /// few registers, that keeps it from rearranging a formula into one that spills.
+    #[inline(always)]
+    fn pinned(self) -> Self {
+        self
+    }
+
+    /// The same value, read from memory again. That is free, whereas keeping it costs a spill.
+    #[inline(always)]
+    fn reread(&self) -> Self {
+        *self
+    }
+
+    /// Adds the two 32-bit halves of each lane on their own.
+    #[inline(always)]
+    fn add_halves(self, other: Self) -> Self {
+        let (left, right) = (self.to_lanes(), other.to_lanes());
+        Self::from_fn(|lane| {
+            let ([a, b], [c, d]) = (halves(left[lane]), halves(right[lane]));
+            whole([a.wrapping_add(c), b.wrapping_add(d)])
+        })
+    }
+
+    /// Rotates each half of each lane right, by 1 to 31 bits.
+    #[inline(always)]
+    fn rotate_halves(self, bits: u32) -> Self {
+        let lanes = self.to_lanes();
+        Self::from_fn(|lane| {
+            let [low, high] = halves(lanes[lane]);
+            whole([low.rotate_right(bits), high.rotate_right(bits)])
+        })
+    }
+
     #[inline(always)]
     fn low_bits(self, bits: u32) -> Self {
         self.and(Self::splat((1 << bits) - 1))
@@ -88,6 +121,16 @@ pub trait Vector: Copy {
     fn mask(is_set: impl Fn(usize) -> bool) -> Self {
         Self::from_fn(|lane| u64::from(is_set(lane)).wrapping_neg())
     }
+}
+
+#[inline(always)]
+fn halves(word: u64) -> [u32; 2] {
+    [word as u32, (word >> 32) as u32]
+}
+
+#[inline(always)]
+fn whole([low, high]: [u32; 2]) -> u64 {
+    u64::from(low) | u64::from(high) << 32
 }
 
 /// AVX2's multiplier.

@@ -6,11 +6,14 @@ use std::sync::{Arc, OnceLock};
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
-/// Up to a fixed number of threads. Clones share them.
+use super::Meter;
+
+/// Up to a fixed number of threads, and a meter of their work. Clones share both.
 #[derive(Clone, Debug)]
 pub struct Workers {
     count: usize,
     pool: Arc<OnceLock<Option<ThreadPool>>>,
+    meter: Arc<Meter>,
 }
 
 impl Workers {
@@ -23,7 +26,16 @@ impl Workers {
             0 => std::thread::available_parallelism().map_or(1, NonZero::get),
             _ => count.min(Self::MOST),
         };
-        Self { count, pool: Arc::default() }
+        Self { count, pool: Arc::default(), meter: Arc::default() }
+    }
+
+    /// The calling thread only, with the same meter.
+    pub fn alone(&self) -> Self {
+        Self { count: 1, ..self.clone() }
+    }
+
+    pub fn meter(&self) -> &Arc<Meter> {
+        &self.meter
     }
 
     pub fn count(&self) -> usize {

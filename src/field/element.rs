@@ -1,6 +1,6 @@
 //! Field elements with operators, for writing formulas.
 
-use std::ops::{Add, Mul, Neg, Sub};
+use std::ops::{Add, Mul, MulAssign, Neg, Sub};
 
 use super::{Limbs, ONE, U256, ZERO};
 use crate::cpu::{MAX_LANES, Vector};
@@ -85,12 +85,6 @@ impl<L: Limbs> Fe<L> {
         )
     }
 
-    /// Like [`store`](Self::store), but in this back end's own form, which loads faster.
-    #[inline(always)]
-    pub fn store_native(&self) -> [U256; MAX_LANES] {
-        L::Vector::untranspose(self.0.pack())
-    }
-
     #[inline(always)]
     pub fn loosen(self) -> Fe<L, true> {
         Fe(self.0)
@@ -138,10 +132,20 @@ impl<L: Limbs> Fe<L, true> {
 impl<L: Limbs, const LOOSE: bool> Fe<L, LOOSE> {
     #[inline(always)]
     pub fn square(&self) -> Fe<L> {
-        L::Vector::enter(
-            #[inline(always)]
-            || Fe(self.0.square()),
-        )
+        Fe(square(&self.0))
+    }
+
+    /// The product. `*` first copies each operand that is not a temporary, which costs a wide
+    /// element a fifth of the product's time.
+    #[inline(always)]
+    pub fn by<const OTHER: bool>(&self, other: &Fe<L, OTHER>) -> Fe<L> {
+        Fe(product(&self.0, &other.0))
+    }
+
+    /// Like [`store`](Fe::store), but in this back end's own form, which loads faster.
+    #[inline(always)]
+    pub fn store_native(&self) -> [U256; MAX_LANES] {
+        L::Vector::untranspose(if LOOSE { self.0.pack_loose() } else { self.0.pack() })
     }
 
     /// Equal elements have equal fingerprints, within one back end.
@@ -200,9 +204,45 @@ impl<L: Limbs, const LEFT: bool, const RIGHT: bool> Mul<Fe<L, RIGHT>> for Fe<L, 
 
     #[inline(always)]
     fn mul(self, other: Fe<L, RIGHT>) -> Fe<L> {
-        L::Vector::enter(
-            #[inline(always)]
-            || self.mul_inline(other),
-        )
+        self.by(&other)
     }
+}
+
+/// In place, which saves a wide element a copy.
+impl<L: Limbs, const RIGHT: bool> MulAssign<&Fe<L, RIGHT>> for Fe<L> {
+    #[inline(always)]
+    fn mul_assign(&mut self, other: &Fe<L, RIGHT>) {
+        multiply_in_place(&mut self.0, &other.0);
+    }
+}
+
+// These are not generic over looseness, so each representation has one copy of each.
+
+#[inline(always)]
+fn call<L: Limbs, R>(body: impl FnOnce() -> R) -> R {
+    if L::IS_INLINED { body() } else { L::Vector::enter(body) }
+}
+
+#[inline(always)]
+fn product<L: Limbs>(a: &L, b: &L) -> L {
+    call::<L, _>(
+        #[inline(always)]
+        || a.mul(b),
+    )
+}
+
+#[inline(always)]
+fn multiply_in_place<L: Limbs>(a: &mut L, b: &L) {
+    call::<L, _>(
+        #[inline(always)]
+        || *a = a.mul(b),
+    );
+}
+
+#[inline(always)]
+fn square<L: Limbs>(a: &L) -> L {
+    call::<L, _>(
+        #[inline(always)]
+        || a.square(),
+    )
 }

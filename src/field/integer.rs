@@ -44,6 +44,20 @@ pub fn sub(a: &U256, b: &U256) -> (U256, bool) {
     (difference, borrow)
 }
 
+/// The whole product.
+#[inline(always)]
+pub fn product(a: &U256, b: &U256) -> [u64; 8] {
+    let mut product = [0; 8];
+    for i in 0..4 {
+        let mut carry = 0;
+        for j in 0..4 {
+            (product[i + j], carry) = a[i].carrying_mul_add(b[j], product[i + j], carry);
+        }
+        product[i + 4] = carry;
+    }
+    product
+}
+
 /// The product modulo 2^256.
 #[inline]
 pub fn times(value: &U256, factor: u64) -> U256 {

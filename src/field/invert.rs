@@ -19,11 +19,13 @@ fn invert_together<L: Limbs>(
     let mut product = *first;
     for value in rest.iter() {
         prefixes.push(product);
-        product = product * *value;
+        product *= value;
     }
     let mut inverse = invert(&product)?;
     for (value, prefix) in rest.iter_mut().zip(&prefixes).rev() {
-        (*value, inverse) = (inverse * *prefix, inverse * *value);
+        let own = inverse.by(prefix);
+        inverse *= value;
+        *value = own;
     }
     *first = inverse;
     Some(())

@@ -1,7 +1,7 @@
-//! Arithmetic modulo 2^255 − 19 and the P-256 prime, one element in each lane.
+//! Arithmetic modulo 2^255 − c and the P-256 prime, one element in each lane.
 //!
-//! It handles public data only. Between kernels a field element is a plain [`U256`] below the
-//! modulus, so no code above a [`Kernel`] depends on the back end.
+//! Only the scalar representation of 2^255 − c may see secrets. Between kernels a field element is
+//! a plain [`U256`] below the modulus, so no code above a [`Kernel`] depends on the back end.
 
 /// Repeats `$body` for each listed value. LLVM leaves loops of this size rolled, which keeps their
 /// limbs out of registers.
@@ -18,8 +18,8 @@ mod element;
 pub mod euclid;
 pub mod integer;
 mod invert;
-mod p25519;
 mod p256;
+mod pseudo;
 mod radix;
 #[cfg(test)]
 mod tests;
@@ -28,7 +28,7 @@ pub use element::Fe;
 pub use integer::{ONE, U256, ZERO, from_le_bytes, is_less};
 pub use invert::invert_all_vartime;
 pub use p256::{LoneP256, P256};
-pub use p25519::P25519;
+pub use pseudo::{P25519, Pseudo, Scale};
 
 use crate::cpu::{Backend, Madd52, Mul32, Task, Vector};
 
@@ -49,15 +49,24 @@ pub trait Limbs: Copy {
     /// For a representation in Montgomery form, the square of its factor R.
     const R_SQUARED: Option<U256>;
 
+    /// Whether a product is short enough to repeat at each use.
+    const IS_INLINED: bool = false;
+
     /// From words below the modulus to a reduced value, with no change of form.
     fn unpack(words: [Self::Vector; 4]) -> Self;
     /// From a reduced value to words below the modulus, with no change of form.
     fn pack(&self) -> [Self::Vector; 4];
 
+    /// The same from a loose value.
+    #[inline(always)]
+    fn pack_loose(&self) -> [Self::Vector; 4] {
+        self.reduce().pack()
+    }
+
     /// From a loose value to the lowest word that `pack` would give for it.
     #[inline(always)]
     fn fingerprint(&self) -> Self::Vector {
-        self.reduce().pack()[0]
+        self.pack_loose()[0]
     }
 
     /// Reduced to loose.

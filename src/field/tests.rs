@@ -49,13 +49,13 @@ fn sample_value<L: Raw>(random: &mut Seeded, times: u64) -> Vec<u64> {
     split::<L>(&(value % bound))
 }
 
-fn limb_bounds_25519<M: p25519::Multiplier<N>, const N: usize>(loose: bool) -> Vec<u64> {
+fn limb_bounds<M: pseudo::Multiplier<N>, const N: usize>(loose: bool) -> Vec<u64> {
     let starts = Radix::<N>::new(255, N as u32).0;
     let times = if loose && !M::NEEDS_REDUCED { 3 } else { 1 };
-    (0..N).map(|i| (times << (starts.get(i + 1).unwrap_or(&255) - starts[i])) + (1 << 18)).collect()
+    (0..N).map(|i| (times << (starts.get(i + 1).unwrap_or(&255) - starts[i])) + (1 << 21)).collect()
 }
 
-impl<M: p25519::Multiplier<N>, const N: usize> Raw for p25519::Residue<M, N> {
+impl<M: pseudo::Multiplier<N>, const N: usize, const C: u64> Raw for pseudo::Residue<M, N, C> {
     const LOG_R: u32 = 0;
     fn starts() -> Vec<u32> {
         Radix::<N>::new(255, N as u32).0.to_vec()
@@ -67,9 +67,9 @@ impl<M: p25519::Multiplier<N>, const N: usize> Raw for p25519::Residue<M, N> {
         Self(*limbs.first_chunk().unwrap())
     }
     fn sample(random: &mut Seeded, loose: bool) -> Vec<u64> {
-        let bounds = limb_bounds_25519::<M, N>(loose).into_iter();
+        let bounds = limb_bounds::<M, N>(loose).into_iter();
         match random.below(4) {
-            0 => split::<Self>(&(modulus::<Self>() + random.below(38) - 19u8)),
+            0 => split::<Self>(&(modulus::<Self>() + random.below(2 * C) - C)),
             1 => bounds.map(|bound| bound - 1).collect(),
             _ => bounds
                 .map(|bound| [0, bound - 1, random.below(bound)][random.below(3) as usize])
@@ -77,7 +77,7 @@ impl<M: p25519::Multiplier<N>, const N: usize> Raw for p25519::Residue<M, N> {
         }
     }
     fn is_within_bounds(limbs: &[u64], loose: bool) -> bool {
-        limbs.iter().zip(limb_bounds_25519::<M, N>(loose)).all(|(&limb, bound)| limb < bound)
+        limbs.iter().zip(limb_bounds::<M, N>(loose)).all(|(&limb, bound)| limb < bound)
     }
 }
 
@@ -117,6 +117,32 @@ impl<const ADX: bool> Raw for p256::Saturated<ADX> {
     }
     fn is_within_bounds(limbs: &[u64], _: bool) -> bool {
         integer::<Self>(limbs) < modulus::<Self>()
+    }
+}
+
+impl<const C: u64, const ADX: bool> Raw for pseudo::Saturated<C, ADX> {
+    const LOG_R: u32 = 0;
+    fn starts() -> Vec<u32> {
+        vec![0, 64, 128, 192]
+    }
+    fn limbs(&self) -> Vec<u64> {
+        self.0.to_vec()
+    }
+    fn from_limbs(limbs: &[u64]) -> Self {
+        Self(limbs.try_into().unwrap())
+    }
+    fn sample(random: &mut Seeded, loose: bool) -> Vec<u64> {
+        let below = |random: &mut Seeded| random.below(3) * random.below(2 * C);
+        match (random.below(3), loose) {
+            (0, true) => vec![u64::MAX - below(random), u64::MAX, u64::MAX, u64::MAX],
+            (0, false) => {
+                vec![[below(random), 0xffff_ffff][random.below(2) as usize], 0, 0, 1 << 63]
+            }
+            _ => sample_value::<Self>(random, 1 + u64::from(loose)),
+        }
+    }
+    fn is_within_bounds(limbs: &[u64], loose: bool) -> bool {
+        loose || integer::<Self>(limbs) < big(&[1 << 32, 0, 0, 1 << 63])
     }
 }
 
@@ -163,6 +189,14 @@ fn check<L: Raw>() {
         );
         assert_eq!(values(&loose_c.square().0, false), expect(&c, &c, |x, y, _| x * y), "{name}");
         assert_eq!(values(&c.reduce(), false), values(&c, true), "{name}");
+        assert_eq!(
+            loose_c.store_native()[..lanes],
+            loose_c.reduce().store_native()[..lanes],
+            "{name}"
+        );
+        let mut in_place = Fe::<L>(a);
+        in_place *= &loose_c;
+        assert_eq!(values(&in_place.0, false), expect(&a, &c, |x, y, _| x * y), "{name}");
 
         let stored = Fe::<L>(a).store();
         assert_eq!(
@@ -203,21 +237,47 @@ fn check<L: Raw>() {
     }
 }
 
-struct BothFields;
+fn check_scalar<const C: u64>() {
+    check::<pseudo::Saturated<C, false>>();
+    check::<pseudo::Saturated<C, true>>();
+    let (p, random) = (big(&Pseudo::<C>::MODULUS), &mut Seeded(0));
+    for factor in [0, 1, 2, 343, (1 << 15) - 1].repeat(40) {
+        let value: pseudo::Saturated<C, true> = sample(random, true);
+        let plain = &values(&value, true)[0];
+        assert_eq!(values(&value.scale(factor), false)[0], plain * factor % &p);
+        assert_eq!(
+            values(&Fe(value.reduce()).invert().0, false)[0],
+            plain.modinv(&p).unwrap_or_default()
+        );
+        for (offset, shift) in [(-2, 0), (-5, 3), (1, 2)] {
+            let [power] = Fe::pow_near_modulus([Fe(value.reduce())], offset, shift);
+            let exponent = (&p + (offset + 5) as u64 - 5u8) >> shift;
+            assert_eq!(values(&power.0, false)[0], plain.modpow(&exponent, &p));
+        }
+    }
+}
 
-impl Task for BothFields {
+struct AllFields;
+
+impl Task for AllFields {
     type Output = ();
     fn portable(self) {
-        check::<<P25519 as Prime>::Portable>();
+        check_scalar::<19>();
+        check_scalar::<3957>();
+        check_scalar::<18651>();
         check::<<P256 as Prime>::Portable>();
         check::<LoneP256>();
     }
     fn mul32<V: Mul32>(self) {
         check::<<P25519 as Prime>::Mul32<V>>();
+        check::<<Pseudo<3957> as Prime>::Mul32<V>>();
+        check::<<Pseudo<18651> as Prime>::Mul32<V>>();
         check::<<P256 as Prime>::Mul32<V>>();
     }
     fn madd52<V: Madd52>(self) {
         check::<<P25519 as Prime>::Madd52<V>>();
+        check::<<Pseudo<3957> as Prime>::Madd52<V>>();
+        check::<<Pseudo<18651> as Prime>::Madd52<V>>();
         check::<<P256 as Prime>::Madd52<V>>();
     }
 }
@@ -225,6 +285,6 @@ impl Task for BothFields {
 #[test]
 fn every_back_end_matches_big_integers_and_keeps_its_bounds() {
     for backend in Backend::all() {
-        backend.run(BothFields);
+        backend.run(AllFields);
     }
 }

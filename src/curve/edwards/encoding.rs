@@ -53,7 +53,7 @@ pub fn decode_vartime<L: Field, const N: usize>(
     encodings: [[&Encoding; MAX_LANES]; N],
 ) -> [Decoded<L>; N] {
     let ratios = encodings.each_ref().map(Ratio::<L>::new);
-    let powers = Fe::pow_p58(ratios.each_ref().map(|ratio| ratio.u * ratio.v));
+    let powers = Fe::pow_near_modulus(ratios.each_ref().map(|ratio| ratio.u * ratio.v), -5, 3);
     std::array::from_fn(|n| ratios[n].finish_vartime(powers[n], &encodings[n]))
 }
 

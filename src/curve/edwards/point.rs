@@ -114,9 +114,9 @@ impl<L: Field> Extended<L> {
                 // Negation swaps the sum with the difference, and flips the sign of `tt`.
                 let plus = (self.y + self.x) * Fe::select(negate, &other.difference, &other.sum);
                 let minus = (self.y - self.x) * Fe::select(negate, &other.sum, &other.difference);
-                let tt = self.t * other.t2d;
+                let tt = self.t.by(&other.t2d);
                 let zz = match other_z {
-                    Some(z) => (self.z + self.z) * *z,
+                    Some(z) => z.by(&(self.z + self.z)),
                     None => (self.z + self.z).reduce(),
                 };
                 let (f, g) = (zz - tt, zz + tt);
@@ -152,7 +152,8 @@ fn double<L: Field>(x: &Fe<L>, y: &Fe<L>, z: &Fe<L>) -> Completed<L> {
 impl<L: Field> Completed<L> {
     /// 4 M.
     pub fn extend(&self) -> Extended<L> {
-        Extended { x: self.e * self.f, y: self.g * self.h, z: self.f * self.g, t: self.e * self.h }
+        let Self { e, f, g, h } = self;
+        Extended { x: e.by(f), y: g.by(h), z: f.by(g), t: e.by(h) }
     }
 
     /// Multiplies by 2^`count`, at 3 M + 4 S a doubling.
@@ -161,7 +162,8 @@ impl<L: Field> Completed<L> {
             #[inline(always)]
             move || {
                 for _ in 0..count {
-                    self = double(&(self.e * self.f), &(self.g * self.h), &(self.f * self.g));
+                    let Self { e, f, g, h } = &self;
+                    self = double(&e.by(f), &g.by(h), &f.by(g));
                 }
                 self
             },

@@ -43,7 +43,7 @@ impl<V: Mul32> Multiplier<9> for Narrow<V> {
         unroll!(k in [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16] {
             let mut sum = V::splat(0);
             for i in k.saturating_sub(8)..(k + 1).min(9) {
-                sum = sum.add(a[i].mul32(b[k - i]));
+                sum = sum.add(a[i].mul32(b[k - i].reread())).pinned();
             }
             finish_column(&mut columns, k, sum);
         });

@@ -66,26 +66,21 @@ impl<const ADX: bool> Limbs for Saturated<ADX> {
     #[inline(always)]
     fn mul(&self, other: &Self) -> Self {
         #[cfg(target_arch = "x86_64")]
-        if ADX && let Some(adx) = crate::cpu::Adx::check() {
-            return Self(adx.p256_mul(&self.0, &other.0));
+        if ADX && let Some(adx) = crate::cpu::Adx::known() {
+            return Self(adx.p256_reduce(adx.product(&self.0, &other.0)));
         }
-        let mut product = [0; 8];
-        for i in 0..4 {
-            let mut carry = 0;
-            for j in 0..4 {
-                (product[i + j], carry) =
-                    self.0[i].carrying_mul_add(other.0[j], product[i + j], carry);
-            }
-            product[i + 4] = carry;
+        #[cfg(target_arch = "x86_64")]
+        if ADX {
+            crate::cpu::Adx::detect();
         }
-        Self(divide_by_r(product))
+        Self(divide_by_r(integer::product(&self.0, &other.0)))
     }
 
     #[inline(always)]
     fn square(&self) -> Self {
         #[cfg(target_arch = "x86_64")]
-        if ADX && let Some(adx) = crate::cpu::Adx::check() {
-            return Self(adx.p256_square(&self.0));
+        if ADX && let Some(adx) = crate::cpu::Adx::known() {
+            return Self(adx.p256_reduce(adx.square(&self.0)));
         }
         // The compiler merges the six pairs of equal products.
         self.mul(self)

@@ -8,16 +8,30 @@ use super::{Multiplier, carry_once, times_19};
 use crate::cpu::Madd52;
 
 #[derive(Clone, Copy)]
-pub struct Fused<V>(PhantomData<V>);
+pub struct Fused<V, const C: u64>(PhantomData<V>);
 
-/// Columns are < 15·2^52, so folded ones are < 2^61.
-#[inline(always)]
-fn fold<V: Madd52>(columns: &[V; 10]) -> [V; 5] {
-    let mut limbs = [columns[0]; 5];
-    for i in 0..5 {
-        limbs[i] = columns[i].add(times_19(columns[i + 5]));
+impl<V: Madd52, const C: u64> Fused<V, C> {
+    /// Columns are < 15·2^52, and the last is < 2^51 + 2^23.
+    #[inline(always)]
+    fn fold(columns: &[V; 10]) -> [V; 5] {
+        let mut limbs = [columns[0], columns[1], columns[2], columns[3], columns[4]];
+        if C == 19 {
+            for i in 0..5 {
+                limbs[i] = limbs[i].add(times_19(columns[i + 5]));
+            }
+            return carry_once::<Self, 5>(&limbs);
+        }
+        // Each high column is first cut to 52 bits. The top limb stays < 2^56.1.
+        let (c, mut spill) = (V::splat(C), V::splat(0));
+        unroll!(i in [0, 1, 2, 3, 4] {
+            let own = if i < 4 { columns[i + 5].low_bits(51) } else { columns[9] };
+            let high = if i > 0 { own.add(columns[i + 4].shr(51)) } else { own };
+            limbs[i] = limbs[i].add(spill.add(spill)).madd_low(high, c);
+            spill = V::splat(0).madd_high(high, c);
+        });
+        limbs[0] = limbs[0].madd_low(spill.add(spill), c);
+        carry_once::<Self, 5>(&limbs)
     }
-    carry_once(&limbs)
 }
 
 #[inline(always)]
@@ -27,9 +41,14 @@ fn double_all<V: Madd52>(columns: &mut [V; 10]) {
     }
 }
 
-impl<V: Madd52> Multiplier<5> for Fused<V> {
+impl<V: Madd52, const C: u64> Multiplier<5> for Fused<V, C> {
     type Vector = V;
     const NEEDS_REDUCED: bool = true;
+
+    #[inline(always)]
+    fn times_c(small: V) -> V {
+        if C == 19 { times_19(small) } else { V::splat(0).madd_low(small, V::splat(C)) }
+    }
 
     #[inline(always)]
     fn mul(a: &[V; 5], b: &[V; 5]) -> [V; 5] {
@@ -45,7 +64,7 @@ impl<V: Madd52> Multiplier<5> for Fused<V> {
                 columns[i + j] = columns[i + j].madd_low(a[i], b[j]);
             }
         });
-        fold(&columns)
+        Self::fold(&columns)
     }
 
     #[inline(always)]
@@ -68,6 +87,6 @@ impl<V: Madd52> Multiplier<5> for Fused<V> {
         for i in 0..5 {
             columns[2 * i] = columns[2 * i].madd_low(a[i], a[i]);
         }
-        fold(&columns)
+        Self::fold(&columns)
     }
 }
