@@ -7,7 +7,7 @@ use curve25519_dalek::Scalar;
 use crate::cpu::{Backend, Workers};
 use crate::curve::nistp256;
 use crate::hash::Source;
-use crate::hash::lanes::Padded;
+use crate::hash::sha512_lanes::Padded;
 use crate::message::{Hashed, unreadable, unsuited};
 use crate::public_key::{Public, unusable};
 use crate::scheme::{Outcome, Rejection, ecdsa, ed25519, fill_where};
@@ -118,7 +118,7 @@ impl Verifier {
             .collect();
         let finish = |judged: &Result<(&Claim, Outcome), &Error>| match *judged {
             Err(error) => Err(error.clone()),
-            Ok((Claim::Ed25519(_), outcome)) => signature_of(outcome, Algorithm::Ed25519),
+
             Ok((Claim::Ecdsa(claim), outcome)) => {
                 let full = outcome.ok().filter(|_| self.adds_hints).map(|signature| ecdsa::Claim {
                     signature,
@@ -128,6 +128,7 @@ impl Verifier {
                 Ok(signature_of(outcome, Algorithm::P256)?
                     .with_hint(full.and_then(|full| full.hint_vartime())))
             }
+            Ok((_, outcome)) => signature_of(outcome, Algorithm::Ed25519),
         };
         if self.adds_hints {
             self.workers().map(&judged, finish)

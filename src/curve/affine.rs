@@ -108,9 +108,9 @@ fn trivial_sum([p, q]: &[&Point; 2]) -> Option<Point> {
 
 /// The sum of `first` and another point, from the slope between them and the sum of their x.
 #[inline(always)]
-pub(super) fn finish_sum<L: Limbs>(slope: Fe<L>, first: &Affine<L>, x_sum: Fe<L>) -> Affine<L> {
-    let x = (slope.square() - x_sum).reduce();
-    Affine { x, y: (slope * (first.x - x) - first.y).reduce() }
+pub(super) fn finish_sum<L: Limbs>(slope: &Fe<L>, first: &Affine<L>, x_sum: &Fe<L>) -> Affine<L> {
+    let x = (slope.square() - *x_sum).reduce();
+    Affine { x, y: (slope.by(&(first.x - x)) - first.y).reduce() }
 }
 
 struct AddPairs<'a, C>(&'a [[&'a Point; 2]], &'a mut Vec<Point>, PhantomData<C>);
@@ -145,8 +145,8 @@ impl<C: Curve> Kernel for AddPairs<'_, C> {
                 run = Fe::select(is_tangent, &(p.y + p.y), &run);
                 run = Fe::select(is_trivial, &Fe::splat(&ONE).loosen(), &run);
             }
-            pending.push((p, (p.x + q.x).reduce(), rise * product, run, is_special));
-            product = product * run;
+            pending.push((p, (p.x + q.x).reduce(), rise.by(&product), run, is_special));
+            product *= &run;
         }
 
         let mut inverse = product.try_invert_vartime().expect("no run is zero");
@@ -156,9 +156,9 @@ impl<C: Curve> Kernel for AddPairs<'_, C> {
         for ((chunk, slots), (p, x_sum, scaled_rise, run, is_special)) in
             chunks.zip(slots).zip(&pending).rev()
         {
-            let slope = inverse * *scaled_rise;
-            inverse = inverse * *run;
-            let sum = finish_sum(slope, p, *x_sum);
+            let slope = inverse.by(scaled_rise);
+            inverse *= run;
+            let sum = finish_sum(&slope, p, x_sum);
             let (x, y) = (sum.x.store(), sum.y.store());
             for (lane, (slot, pair)) in slots.iter_mut().zip(chunk).enumerate() {
                 *slot = Point { x: x[lane], y: y[lane] };

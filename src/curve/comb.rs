@@ -22,12 +22,16 @@ struct Entry([U256; 2]);
 pub struct Comb {
     entries: Vec<Entry>,
     width: u32,
+    bits: u32,
+    point: Point,
 }
 
-/// A comb, and the scalar for its point, below the group's order.
+/// A comb, and the scalar for its point: below the group's order, or for a comb of fewer than 256
+/// bits, odd and within those.
 pub type Term<'a> = (&'a Comb, U256);
 
 impl Comb {
+    /// The most that one of this width takes.
     pub fn bytes(width: u32) -> u64 {
         ((OddDigits::count(width) * size_of::<Entry>()) as u64) << (width - 1)
     }
@@ -35,12 +39,27 @@ impl Comb {
     pub fn width(&self) -> u32 {
         self.width
     }
+
+    pub fn point(&self) -> &Point {
+        &self.point
+    }
+
+    fn rows(&self) -> usize {
+        self.bits.div_ceil(self.width) as usize
+    }
+
+    fn digits(&self, scalar: &U256, order: &U256) -> OddDigits {
+        match self.bits {
+            256 => OddDigits::new(scalar, order),
+            bits => OddDigits::short(scalar, bits),
+        }
+    }
 }
 
 impl<C: Curve> Group<C> {
-    /// `point` must have a large order.
-    pub fn comb_vartime(&self, point: &Point, width: u32) -> Comb {
-        let rows = OddDigits::count(width);
+    /// For scalars of up to `bits` ≤ 256 bits. `point` must have a large order.
+    pub fn comb_vartime(&self, point: &Point, width: u32, bits: u32) -> Comb {
+        let rows = bits.div_ceil(width) as usize;
         let units = std::iter::successors(Some(Jacobian::<C::Portable>::of(point)), |unit| {
             Some(unit.double_times(width))
         });
@@ -62,19 +81,20 @@ impl<C: Curve> Group<C> {
         // Stored row by row, a row's lookups touch few pages.
         let by_row: Vec<&Point> =
             (0..rows).flat_map(|row| points[row..].iter().step_by(rows)).collect();
-        Comb { entries: dispatch(self.backend, Convert::<C>(&by_row, PhantomData)), width }
+        let entries = dispatch(self.backend, Convert::<C>(&by_row, PhantomData));
+        Comb { entries, width, bits, point: *point }
     }
 
     /// The sum of each item's terms. It is `None` where two summands meet with the same x, which
     /// includes every sum that is the identity; otherwise that takes a crafted scalar.
     pub fn comb_sums_vartime<const N: usize>(&self, items: &[[Term; N]]) -> Vec<Option<Point>> {
-        let shape = |&place: &usize| items[place].map(|(comb, _)| comb.width);
+        let shape = |&place: &usize| items[place].map(|(comb, _)| (comb.width, comb.bits));
         let mut order: Vec<usize> = (0..items.len()).collect();
         order.sort_by_key(shape);
         let mut sums = vec![None; items.len()];
         for alike in order.chunk_by(|a, b| shape(a) == shape(b)) {
             let recode = |&place: &usize| {
-                items[place].map(|(comb, scalar)| (comb, OddDigits::new(&scalar, &C::ORDER)))
+                items[place].map(|(comb, scalar)| (comb, comb.digits(&scalar, &C::ORDER)))
             };
             let terms: Vec<_> = alike.iter().flat_map(recode).collect();
             let found = dispatch(
@@ -105,7 +125,7 @@ impl<C: Curve> Kernel for Convert<'_, C> {
     }
 }
 
-/// Items whose combs have the same widths, in the same order.
+/// Items whose combs have the same shapes, in the same order.
 struct Sums<'a, C> {
     terms: &'a [(&'a Comb, OddDigits)],
     terms_per_item: usize,
@@ -137,9 +157,7 @@ impl<C: Curve> Kernel for Sums<'_, C> {
     fn run<L: Limbs<Prime = C>>(self) -> Self::Output {
         let (lanes, items) = (L::Vector::LANES, self.terms.len() / self.terms_per_item);
         let vectors = items.div_ceil(lanes);
-        let rows_of = |term: usize| {
-            (0..OddDigits::count(self.terms[term].0.width)).map(move |row| (term, row))
-        };
+        let rows_of = |term: usize| (0..self.terms[term].0.rows()).map(move |row| (term, row));
         let mut rows = (0..self.terms_per_item).flat_map(rows_of);
         let (mut picks, mut has_failed) = (Picks::new(), vec![false; vectors * lanes]);
 
@@ -164,9 +182,9 @@ impl<C: Curve> Kernel for Sums<'_, C> {
             let Some(mut inverse) = inverse else { return vec![None; items] };
             for (sum, step) in sums.iter_mut().zip(&pending).rev() {
                 wanted.by_ref().take(lanes).for_each(|pick| prefetch(pick.0));
-                let slope = inverse * step.scaled_rise;
-                inverse = inverse * step.run;
-                *sum = finish_sum(slope, sum, step.x_sum);
+                let slope = inverse.by(&step.scaled_rise);
+                inverse *= &step.run;
+                *sum = finish_sum(&slope, sum, &step.x_sum);
             }
         }
 
@@ -223,11 +241,11 @@ fn gather_row<L: Limbs, const CAREFUL: bool>(
                 Fe::select(L::Vector::mask(|lane| is_zero[lane]), &Fe::splat(&ONE).loosen(), &run);
         }
         pending.push(Pending {
-            scaled_rise: (entry.y - sum.y) * product,
+            scaled_rise: product.by(&(entry.y - sum.y)),
             run,
             x_sum: (entry.x + sum.x).reduce(),
         });
-        product = product * run;
+        product *= &run;
     }
     product.try_invert_vartime()
 }

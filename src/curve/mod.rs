@@ -1,10 +1,11 @@
-//! Curve arithmetic on public data, as kernels over slices of points.
+//! Curve arithmetic, as kernels over slices of points. Only `jq255` may see secrets.
 
 mod affine;
 mod buckets;
 mod comb;
 pub mod edwards;
 mod jacobian;
+pub mod jq255;
 mod multiply;
 pub mod nistp256;
 mod spread;

@@ -45,6 +45,14 @@ impl<L: Limbs<Prime: Curve, Vector = u64>> OddMultiples<L> {
 }
 
 impl<C: Curve> Group<C> {
+    /// `point` must have a large order.
+    pub fn multiple_vartime(&self, point: &Point, times: i64) -> Point {
+        let [table] = OddMultiples::<C::Portable>::of([point], WIDTH);
+        let product = OddMultiples::sum_vartime(&[(&table, [times.unsigned_abs(), 0, 0, 0])]);
+        let product = Jacobian::to_points_vartime(&[product])[0];
+        if times < 0 { self.negate(&product) } else { product }
+    }
+
     /// a·G + b·P for each (P, a, b), one in each lane, where `base` is from [`base_multiples`].
     /// No point may be the identity. A sum is `None` where an addition is exceptional, which
     /// includes every sum that is the identity.

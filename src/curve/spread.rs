@@ -203,7 +203,7 @@ impl<C: Curve> Kernel for Spread<'_, '_, C> {
             self.out.write(radius, vector * lanes, x.fingerprint());
             for [offset_x, _] in &offsets {
                 prefixes.push(product);
-                product = product * (*offset_x - x);
+                product *= &(*offset_x - x);
             }
             centre_xs.push(x);
         }
@@ -215,13 +215,13 @@ impl<C: Curve> Kernel for Spread<'_, '_, C> {
             product.try_invert_vartime().expect("no centre shares an x with an offset");
         for (vector, &x) in centre_xs.iter().enumerate().rev() {
             let y = Fe::<L>::load(|lane| &self.centres[vector * lanes + lane].y);
-            for (i, &[offset_x, offset_y]) in offsets.iter().enumerate().rev() {
-                let over_run = inverse * prefixes[vector * radius + i];
-                inverse = inverse * (offset_x - x);
-                let slope_up = (offset_y - y) * over_run;
-                let slope_down = (offset_y + y) * over_run;
+            for (i, [offset_x, offset_y]) in offsets.iter().enumerate().rev() {
+                let over_run = inverse.by(&prefixes[vector * radius + i]);
+                inverse *= &(*offset_x - x);
+                let slope_up = over_run.by(&(*offset_y - y));
+                let slope_down = over_run.by(&(*offset_y + y));
                 let (up, down) = (slope_up.square(), slope_down.square());
-                let x_sum = (x + offset_x).reduce();
+                let x_sum = (x + *offset_x).reduce();
                 self.out.write(radius + i + 1, vector * lanes, (up - x_sum).fingerprint());
                 self.out.write(radius - i - 1, vector * lanes, (down - x_sum).fingerprint());
             }

@@ -102,7 +102,7 @@ fn combs_lanes_and_buckets_give_the_right_multiples() {
     for backend in Backend::all() {
         let group = Group::<P256>::new(backend);
         let (base, comb) =
-            (group.comb_vartime(&nistp256::generator(), 8), group.comb_vartime(&key, 7));
+            (group.comb_vartime(&nistp256::generator(), 8, 256), group.comb_vartime(&key, 7, 256));
         let mut terms: Vec<_> =
             pairs.iter().map(|&(a, b)| [(&base, words(a)), (&comb, words(b))]).collect();
         terms.push([(&base, words(-secret)), (&comb, [1, 0, 0, 0])]);

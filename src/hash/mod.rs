@@ -1,14 +1,15 @@
 //! Feeding messages of any size to hashes.
 
-pub mod lanes;
+pub mod blake2s_lanes;
+pub mod sha512_lanes;
 
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read, Seek};
 use std::sync::{Mutex, PoisonError};
 
-use sha2::Digest;
 use sha2::digest::consts::U64;
 use sha2::digest::{FixedOutput, HashMarker, Output, OutputSizeUser, Update};
+use sha2::{Digest, Sha256};
 
 const PIECE: usize = 64 << 10;
 
@@ -43,11 +44,27 @@ impl Source<'_> {
         }
     }
 
+    /// Like [`feed`](Self::feed), for signing, which reads a message twice. Two signatures with one
+    /// nonce would reveal the key, so both passes must give the same witness.
+    pub fn feed_witnessed(&self, mut sink: impl FnMut(&[u8])) -> io::Result<Option<[u8; 32]>> {
+        let mut witness = matches!(self, Self::Reader(_)).then(Sha256::new);
+        self.feed(|piece| {
+            sink(piece);
+            witness.iter_mut().for_each(|witness| Digest::update(witness, piece));
+        })?;
+        Ok(witness.map(|witness| witness.finalize().into()))
+    }
+
     pub fn digest<D: Digest>(&self) -> io::Result<Vec<u8>> {
         let mut hasher = D::new();
         self.feed(|piece| hasher.update(piece))?;
         Ok(hasher.finalize().to_vec())
     }
+}
+
+/// The error for two passes whose witnesses differ.
+pub fn changed() -> io::Error {
+    io::Error::other("it changed while it was being signed")
 }
 
 /// A SHA-512 digest in the shape of a hasher, which is how ed25519-dalek takes a prehash.

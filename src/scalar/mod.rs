@@ -49,6 +49,7 @@ pub struct OddDigits {
     /// Odd: the scalar, or the group's order less the scalar.
     magnitude: Bits,
     is_negated: bool,
+    bits: u32,
 }
 
 impl OddDigits {
@@ -58,10 +59,17 @@ impl OddDigits {
         Self {
             magnitude: Bits::new(&select_unpredictable(is_negated, sub(order, value).0, *value)),
             is_negated,
+            bits: 256,
         }
     }
 
-    /// How many digits there are in base 2^`width`.
+    /// `value` is odd, and below 2^`bits`.
+    pub fn short(value: &U256, bits: u32) -> Self {
+        debug_assert!(value[0] % 2 == 1 && bit_length(value) <= bits);
+        Self { magnitude: Bits::new(value), is_negated: false, bits }
+    }
+
+    /// How many digits a scalar of any size has in base 2^`width`.
     pub const fn count(width: u32) -> usize {
         256u32.div_ceil(width) as usize
     }
@@ -72,7 +80,7 @@ impl OddDigits {
         // Each digit but the last lends the next one a unit, which makes that one odd.
         let window = self.magnitude.at(position as u32 * width + 1, width);
         let half = 1 << (width - 1);
-        let is_negative = (window < half) & ((position as u32 + 1) * width < 256);
+        let is_negative = (window < half) & ((position as u32 + 1) * width < self.bits);
         (((window ^ -i32::from(is_negative)) & (half - 1)) as usize, is_negative ^ self.is_negated)
     }
 }

@@ -6,6 +6,7 @@
 
 pub mod ecdsa;
 pub mod ed25519;
+pub mod jq255;
 #[cfg(test)]
 pub mod tests;
 
@@ -23,6 +24,8 @@ pub struct Keyed<'a, C> {
 /// The ways to check full signatures. They differ in speed only.
 pub trait Scheme: Sized + Sync {
     type Curve: Curve;
+    /// The size of the scalars that a key is multiplied by.
+    const KEY_SCALAR_BITS: u32 = 256;
 
     /// Equal for equal keys only.
     fn key_id(&self) -> [u8; 33];
@@ -33,14 +36,19 @@ pub trait Scheme: Sized + Sync {
     /// Checks each claim on its own, one in each lane, with its combs if it has them.
     fn verify_each_vartime(backend: Backend, claims: &[Keyed<Self>]) -> Vec<Outcome>;
 
-    fn can_join_a_batch(&self) -> bool;
+    fn can_join_a_batch(&self) -> bool {
+        false
+    }
+
     /// Checks one sum of the claims' equations, each times a weight that no signer could foresee.
     /// If it holds, gives the outcome of each claim that is in it or is plainly bad.
     fn verify_batch_vartime(
-        backend: Backend,
+        _backend: Backend,
         claims: &[&Self],
-        weights: &[u128],
-    ) -> Option<Vec<Option<Outcome>>>;
+        _weights: &[u128],
+    ) -> Option<Vec<Option<Outcome>>> {
+        Some(vec![None; claims.len()])
+    }
 }
 
 /// Runs `work` on the places that have no result yet and that `input` gives something for, and
@@ -71,7 +79,7 @@ fn weight_words(weight: u128) -> U256 {
     [weight as u64, (weight >> 64) as u64, 0, 0]
 }
 
-/// The standard 64 bytes of a valid signature, or why there are none.
+/// The standard bytes of a valid signature, with zeros after jq255's 48, or why there are none.
 pub type Outcome = Result<[u8; 64], Rejection>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

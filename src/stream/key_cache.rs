@@ -84,7 +84,7 @@ impl KeyCache {
         let base_width = earned_width(base_uses, budget / 4);
         if let Some(width) = base_width.filter(|_| base_width > self.base.as_ref().map(Comb::width))
         {
-            self.base = Some(group.comb_vartime(&S::base_point(), width));
+            self.base = Some(group.comb_vartime(&S::base_point(), width, 256));
         }
         if self.base.is_none() || earned.is_empty() {
             return;
@@ -106,7 +106,7 @@ impl KeyCache {
         };
         let admitted: Vec<(KeyId, &S, u64, u32)> = earned.into_iter().filter_map(admit).collect();
         let combs = workers.map(&admitted, |(_, claim, _, width)| {
-            Some(group.comb_vartime(&claim.key_point_vartime()?, *width))
+            Some(group.comb_vartime(&claim.key_point_vartime()?, *width, S::KEY_SCALAR_BITS))
         });
         for ((id, _, uses, _), comb) in admitted.into_iter().zip(combs) {
             // An evicted key must earn its comb again, which bounds the cost of thrashing.

@@ -3,15 +3,18 @@
 
 mod recovery;
 mod signing;
+mod torsion;
 mod verify;
 
 use std::io;
 
-use curve25519_dalek::Scalar;
+use curve25519_dalek::edwards::CompressedEdwardsY;
+use curve25519_dalek::{EdwardsPoint, Scalar};
 use sha2::{Digest, Sha512};
 
 pub use recovery::{FREE_BITS, Recovery};
 pub use signing::{sign, sign_prehashed};
+pub use torsion::{TORSION_BITS, add_torsion_vartime, has_torsion_vartime, take_torsion_vartime};
 use verify::residuals_vartime;
 
 use super::{Rejection, halves};
@@ -20,7 +23,7 @@ use crate::curve::Curve;
 use crate::curve::edwards::{Encoding, Equation, Undecodable};
 use crate::field::{P25519, from_le_bytes, is_less};
 use crate::hash::Source;
-use crate::hash::lanes::{Padded, sha512_each};
+use crate::hash::sha512_lanes::{Padded, sha512_each};
 
 pub fn is_usable_key_vartime(key: &[u8; 32]) -> bool {
     Encoding::new(key).is_some_and(|key| key.is_on_curve_vartime())
@@ -71,6 +74,20 @@ fn is_in_range(signature: &[u8; 64]) -> bool {
 }
 
 impl Claim {
+    /// Whether a valid `signature` also meets sB = R + kA with no cofactor, as libsodium asks.
+    pub fn is_exact_vartime(&self, signature: &[u8; 64]) -> bool {
+        let [commitment, response] = halves(signature);
+        CompressedEdwardsY(self.key).decompress().is_some_and(|key| {
+            let response = Scalar::from_bytes_mod_order(response);
+            let found = EdwardsPoint::vartime_double_scalar_mul_basepoint(
+                &self.challenge,
+                &-key,
+                &response,
+            );
+            found.compress().0 == commitment
+        })
+    }
+
     fn equation(&self) -> Result<Equation, Rejection> {
         let [commitment, response] = halves(&self.signature);
         let key = Encoding::new(&self.key).ok_or(Rejection::UnusableKey)?;

@@ -5,25 +5,20 @@ use std::io;
 
 use ed25519_dalek::hazmat::{ExpandedSecretKey, raw_sign_byupdate};
 use ed25519_dalek::{SignatureError, Signer, SigningKey};
-use sha2::{Digest, Sha256, Sha512};
+use sha2::{Digest, Sha512};
 
-use crate::hash::{Finished, Source};
+use crate::hash::{Finished, Source, changed};
 
-/// Signs a message that may change under us, as a file can. Signing reads it twice, and two
-/// signatures with one nonce would reveal the key, so the passes must prove equal.
+/// Signs a message that may change under us, as a file can.
 pub fn sign(key: &SigningKey, message: &Source) -> io::Result<[u8; 64]> {
     if let Source::Bytes(bytes) = message {
         return Ok(key.sign(bytes).to_bytes());
     }
     let passes = RefCell::new(Vec::new());
     let feed = |hasher: &mut Sha512| {
-        let mut witness = Sha256::new();
-        let read = message.feed(|piece| {
-            hasher.update(piece);
-            witness.update(piece);
-        });
+        let read = message.feed_witnessed(|piece| hasher.update(piece));
         let verdict = if read.is_ok() { Ok(()) } else { Err(SignatureError::new()) };
-        passes.borrow_mut().push(read.map(|()| witness.finalize()));
+        passes.borrow_mut().push(read);
         verdict
     };
     let signature =
@@ -31,7 +26,7 @@ pub fn sign(key: &SigningKey, message: &Source) -> io::Result<[u8; 64]> {
     let witnesses = passes.into_inner().into_iter().collect::<io::Result<Vec<_>>>()?;
     match (signature, witnesses.as_slice()) {
         (Ok(signature), [first, second]) if first == second => Ok(signature.to_bytes()),
-        _ => Err(io::Error::other("it changed while it was being signed")),
+        _ => Err(changed()),
     }
 }
 

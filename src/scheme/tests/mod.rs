@@ -3,6 +3,7 @@
 
 pub mod ecdsa;
 pub mod ed25519;
+pub mod jq255;
 
 use super::{Keyed, Outcome, Rejection, Scheme};
 use crate::cpu::Backend;
@@ -20,9 +21,9 @@ fn with_combs<S: Scheme, R>(
     check: impl FnOnce(&[Keyed<S>]) -> R,
 ) -> R {
     let group = Group::<S::Curve>::new(backend);
-    let base = group.comb_vartime(&S::base_point(), 5);
+    let base = group.comb_vartime(&S::base_point(), 5, 256);
     let comb = |(n, claim): (usize, &S)| {
-        Some(group.comb_vartime(&claim.key_point_vartime()?, 2 + n as u32 % 2))
+        Some(group.comb_vartime(&claim.key_point_vartime()?, 2 + n as u32 % 2, S::KEY_SCALAR_BITS))
     };
     let combs: Vec<Option<Comb>> = claims.iter().enumerate().map(comb).collect();
     check(
