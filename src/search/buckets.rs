@@ -1,133 +1,70 @@
-//! A hash table from fingerprints to indices, one cache line to a bucket.
+//! A hash table of fingerprints, one cache line to a bucket.
 
 use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
-use bytemuck::{Pod, Zeroable};
-use memmap2::MmapMut;
+use bytemuck::Pod;
 
-use crate::cpu::{CacheLines, Workers, equal_mask, prefetch};
+use super::memory::{Memory, OutOfMemory};
+use crate::cpu::{CacheLines, prefetch};
 use crate::curve::{Fingerprints, Sieve};
 
-const SLOTS: usize = 8;
-/// Buckets are half full on average, so about one in twenty spills into the next.
-const LOG_LOAD: u32 = 2;
 /// How many lookups ahead a bucket is requested from memory.
 const LOOKAHEAD: usize = 24;
 /// A spill wraps round within a shard, so that threads can fill shards independently.
-const MOST_SHARDS: usize = 16;
-const SMALLEST_SHARD: usize = 1 << 13;
-const HUGE_PAGE: usize = 2 << 20;
+const MOST_SHARDS: u64 = 16;
+const SMALLEST_SHARD: u64 = 1 << 13;
 
-/// The system refused a table of this many bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct OutOfMemory(pub u64);
-
-/// A slot is 64 bits: the top of a fingerprint, then an index. Its halves lie apart, so that one
-/// vector comparison checks all high halves. Slots fill in order, and only a free one has a
-/// zero high half.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Bucket {
-    high: [u32; SLOTS],
-    low: [u32; SLOTS],
+/// 64 bytes that keep some bits of each entry. They fill in order, and start as zeros.
+pub trait Bucket: Pod + Send + Sync {
+    fn may_hold(&self, fingerprint: u64) -> bool;
+    fn is_full(&self) -> bool;
+    fn push(&mut self, entry: u64);
 }
 
-impl Bucket {
-    fn slots(&self) -> impl Iterator<Item = u64> {
-        let used = self.high.iter().zip(&self.low).take_while(|(high, _)| **high != 0);
-        used.map(|(&high, &low)| u64::from(high) << 32 | u64::from(low))
-    }
-
-    fn has_high_half_of(&self, key: u64) -> bool {
-        equal_mask(&self.high, (key >> 32) as u32) != 0
-    }
-
-    fn is_full(&self) -> bool {
-        self.high[SLOTS - 1] != 0
-    }
-}
-
-/// Keeps the high half from being zero.
-fn key(fingerprint: u64) -> u64 {
-    fingerprint | u64::from(fingerprint >> 32 == 0) << 32
-}
-
-/// The sizes that follow from a table's capacity.
 #[derive(Clone, Copy)]
 struct Layout {
-    log_buckets: u32,
-    index_mask: u64,
+    /// A power of two.
+    shards: usize,
     shard_length: usize,
 }
 
 impl Layout {
-    fn new(log_entries: u32) -> Self {
-        let log_buckets = log_entries.saturating_sub(LOG_LOAD).max(1);
-        let buckets = 1usize << log_buckets;
-        let shard_length = (buckets / MOST_SHARDS).max(SMALLEST_SHARD).min(buckets);
-        Self { log_buckets, index_mask: (2 << log_entries) - 1, shard_length }
+    /// The top bits choose the shard and the bucket, so an entry that keeps them tells where it
+    /// belongs in a table of any size.
+    fn shard(&self, entry: u64) -> usize {
+        CacheLines::choose(entry, self.shards)
     }
 
-    /// The top bits choose the bucket, so a slot tells where it belongs in a table of any size.
-    fn home(&self, key: u64) -> usize {
-        (key >> (64 - self.log_buckets)) as usize
+    fn home(&self, entry: u64) -> usize {
+        CacheLines::choose(entry, self.shards * self.shard_length)
     }
 
-    /// The buckets of `home`'s shard, in the order in which they fill.
-    fn probes(&self, home: usize) -> impl Iterator<Item = usize> + use<> {
-        let mask = self.shard_length - 1;
-        (0..self.shard_length).map(move |distance| home & !mask | (home + distance) & mask)
+    /// The buckets of the entry's shard, in the order in which they fill.
+    fn probes(&self, entry: u64) -> impl Iterator<Item = usize> + use<> {
+        let (start, home) = (self.shard(entry) * self.shard_length, self.home(entry));
+        (home..start + self.shard_length).chain(start..home)
     }
 }
 
-pub struct Buckets {
-    memory: Memory,
+pub struct Buckets<B> {
+    memory: Memory<B>,
     layout: Layout,
 }
 
-enum Memory {
-    /// The allocator hands the same warm pages to one small table after another.
-    Small(Vec<Bucket>),
-    /// A mapping, and its part in use.
-    Large(MmapMut, std::ops::Range<usize>),
-}
-
-impl Memory {
-    fn new(length: usize) -> Option<Self> {
-        if length < HUGE_PAGE {
-            let mut buckets = Vec::new();
-            buckets.try_reserve_exact(length / size_of::<Bucket>()).ok()?;
-            buckets.resize(length / size_of::<Bucket>(), Bucket::zeroed());
-            return Some(Self::Small(buckets));
-        }
-        // Page faults dominate building, so align to huge pages. The slack is never touched.
-        let mapping = MmapMut::map_anon(length + HUGE_PAGE).ok()?;
-        let start = mapping.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
-        // Only advice: the table works without it.
-        #[cfg(target_os = "linux")]
-        let _ = mapping.advise_range(memmap2::Advice::HugePage, start, length);
-        Some(Self::Large(mapping, start..start + length))
-    }
-}
-
-impl Buckets {
-    pub fn bytes(log_entries: u32) -> u64 {
-        (size_of::<Bucket>() as u64) << Layout::new(log_entries).log_buckets
+impl<B: Bucket> Buckets<B> {
+    /// `count` buckets, less what does not divide among the shards. They must end at most two
+    /// thirds full: chance then cannot fill a shard.
+    pub fn new(count: u64) -> Result<Self, OutOfMemory> {
+        let shards = 1 << (count / SMALLEST_SHARD).clamp(1, MOST_SHARDS).ilog2();
+        let memory = Memory::new(count / shards * shards)?;
+        let layout =
+            Layout { shards: shards as usize, shard_length: memory.len() / shards as usize };
+        Ok(Self { memory, layout })
     }
 
-    /// Room for the indices 0..=2^`log_entries`.
-    pub fn new(log_entries: u32) -> Result<Self, OutOfMemory> {
-        let bytes = Self::bytes(log_entries);
-        let memory = usize::try_from(bytes).ok().and_then(Memory::new).ok_or(OutOfMemory(bytes))?;
-        Ok(Self { memory, layout: Layout::new(log_entries) })
-    }
-
-    fn buckets(&self) -> &[Bucket] {
-        match &self.memory {
-            Memory::Small(buckets) => buckets,
-            Memory::Large(mapping, used) => bytemuck::cast_slice(&mapping[used.clone()]),
-        }
+    pub fn shards(&self) -> Vec<&[B]> {
+        self.memory.chunks(self.layout.shard_length).collect()
     }
 
     /// This table, if it is too large to stay in the cache.
@@ -135,38 +72,14 @@ impl Buckets {
         matches!(self.memory, Memory::Large(..)).then_some(self)
     }
 
-    pub fn filler(&mut self) -> Filler<'_> {
-        let buckets: &mut [Bucket] = match &mut self.memory {
-            Memory::Small(buckets) => buckets,
-            Memory::Large(mapping, used) => bytemuck::cast_slice_mut(&mut mapping[used.clone()]),
-        };
-        Filler {
-            shards: buckets.chunks_mut(self.layout.shard_length).map(Mutex::new).collect(),
-            layout: self.layout,
-        }
+    pub fn filler(&mut self) -> Filler<'_, B> {
+        let shards = self.memory.chunks_mut(self.layout.shard_length).map(Mutex::new).collect();
+        Filler { shards, layout: self.layout }
     }
 
-    /// A table of twice the capacity that holds these entries, each with twice its index.
-    pub fn doubled(&self, workers: &Workers) -> Result<Self, OutOfMemory> {
-        let index_mask = self.layout.index_mask;
-        let mut larger = Self::new(index_mask.count_ones())?;
-        let filler = larger.filler();
-        let shards: Vec<&[Bucket]> = self.buckets().chunks(self.layout.shard_length).collect();
-        workers.map(&shards, |shard| {
-            for piece in shard.chunks(1024) {
-                let slots = piece.iter().flat_map(Bucket::slots);
-                let mut entries = Vec::with_capacity(piece.len() * SLOTS);
-                slots.for_each(|slot| entries.push((slot, 2 * (slot & index_mask))));
-                filler.insert(&entries);
-            }
-        });
-        drop(filler);
-        Ok(larger)
-    }
-
-    /// Calls `hit` with the position of each fingerprint that matches an entry, and its index.
-    pub fn look_up(&self, fingerprints: &Fingerprints, mut hit: impl FnMut(usize, u64)) {
-        let (buckets, layout, values) = (self.buckets(), self.layout, fingerprints.values());
+    /// Calls `hit` with the position of each fingerprint that a bucket may hold, and that bucket.
+    pub fn look_up(&self, fingerprints: &Fingerprints, mut hit: impl FnMut(usize, &B)) {
+        let (buckets, layout, values) = (&*self.memory, self.layout, fingerprints.values());
         let mut is_absent = Cow::from(fingerprints.is_absent());
         if self.sieve().is_none() {
             self.sift(values, is_absent.to_mut());
@@ -179,16 +92,12 @@ impl Buckets {
         }
         for (rank, &position) in open[..count].iter().enumerate() {
             if let Some(&ahead) = open[..count].get(rank + LOOKAHEAD / 2) {
-                layout
-                    .probes(layout.home(values[ahead as usize]))
-                    .take(2)
-                    .for_each(|probe| prefetch(&buckets[probe]));
+                buckets[layout.home(values[ahead as usize])..].iter().take(2).for_each(prefetch);
             }
-            let key = key(values[position as usize]);
-            for bucket in layout.probes(layout.home(key)).map(|probe| &buckets[probe]) {
-                if bucket.has_high_half_of(key) {
-                    let matches = bucket.slots().filter(|slot| slot ^ key <= layout.index_mask);
-                    matches.for_each(|slot| hit(position as usize, slot & layout.index_mask));
+            let fingerprint = values[position as usize];
+            for bucket in layout.probes(fingerprint).map(|probe| &buckets[probe]) {
+                if bucket.may_hold(fingerprint) {
+                    hit(position as usize, bucket);
                 }
                 if !bucket.is_full() {
                     break;
@@ -198,68 +107,59 @@ impl Buckets {
     }
 }
 
-impl Sieve for Buckets {
+impl<B: Bucket> Sieve for Buckets<B> {
     fn lines(&self) -> CacheLines<'_> {
-        CacheLines(bytemuck::cast_slice(self.buckets()))
+        CacheLines(bytemuck::cast_slice(&self.memory))
     }
 
     fn sift(&self, fingerprints: &[u64], is_absent: &mut [bool]) {
-        let buckets = self.buckets();
+        let buckets = &*self.memory;
         for (&fingerprint, is_absent) in fingerprints.iter().zip(is_absent) {
-            let bucket = &buckets[self.layout.home(fingerprint)];
-            *is_absent = !(bucket.has_high_half_of(key(fingerprint)) | bucket.is_full());
+            let bucket = &buckets[CacheLines::choose(fingerprint, buckets.len())];
+            *is_absent = !(bucket.may_hold(fingerprint) | bucket.is_full());
         }
     }
 }
 
 /// Lets several threads insert at once.
-pub struct Filler<'a> {
-    shards: Vec<Mutex<&'a mut [Bucket]>>,
+pub struct Filler<'a, B> {
+    shards: Vec<Mutex<&'a mut [B]>>,
     layout: Layout,
 }
 
-impl Filler<'_> {
-    /// Inserts pairs of a fingerprint and its index.
-    pub fn insert(&self, entries: &[(u64, u64)]) {
-        let layout = self.layout;
-        let slots = entries
-            .iter()
-            .map(|&(fingerprint, index)| key(fingerprint) & !layout.index_mask | index);
-        let mut by_shard: Vec<Vec<u64>> = Vec::new();
-        if self.shards.len() == 1 {
-            by_shard.push(slots.collect());
-        } else {
-            by_shard.resize_with(self.shards.len(), || {
-                Vec::with_capacity(2 * entries.len() / self.shards.len())
-            });
-            slots.for_each(|slot| {
-                by_shard[layout.home(slot) >> layout.shard_length.ilog2()].push(slot)
-            });
+impl<B: Bucket> Filler<'_, B> {
+    pub fn insert(&self, entries: &[u64]) {
+        if let [_] = self.shards[..] {
+            return self.insert_in_shard(0, entries);
         }
-        for (shard, slots) in
-            self.shards.iter().zip(&by_shard).filter(|(_, slots)| !slots.is_empty())
-        {
-            let mut buckets = shard.lock().unwrap_or_else(PoisonError::into_inner);
-            insert_in_shard(&mut buckets, slots, layout);
+        let share = 2 * entries.len() / self.shards.len();
+        let mut by_shard: Vec<_> = self.shards.iter().map(|_| Vec::with_capacity(share)).collect();
+        entries.iter().for_each(|&entry| by_shard[self.layout.shard(entry)].push(entry));
+        // Each call starts at a shard of its own, or threads would queue behind one another.
+        let first = entries.first().map_or(0, |&entry| self.layout.shard(entry));
+        for shard in (first..by_shard.len()).chain(0..first) {
+            if !by_shard[shard].is_empty() {
+                self.insert_in_shard(shard, &by_shard[shard]);
+            }
         }
     }
-}
 
-fn insert_in_shard(buckets: &mut [Bucket], slots: &[u64], layout: Layout) {
-    let home = |slot| layout.home(slot) & (layout.shard_length - 1);
-    for &slot in slots.iter().take(LOOKAHEAD) {
-        prefetch(&buckets[home(slot)]);
-    }
-    for (position, &slot) in slots.iter().enumerate() {
-        if let Some(&ahead) = slots.get(position + LOOKAHEAD) {
-            prefetch(&buckets[home(ahead)]);
+    fn insert_in_shard(&self, shard: usize, entries: &[u64]) {
+        let mut guard = self.shards[shard].lock().unwrap_or_else(PoisonError::into_inner);
+        let (buckets, layout) = (&mut **guard, self.layout);
+        let start = shard * layout.shard_length;
+        for &entry in entries.iter().take(LOOKAHEAD) {
+            prefetch(&buckets[layout.home(entry) - start]);
         }
-        // A lone shard has room for every entry. One of several has twice its expected share of
-        // at least 2^15, which chance cannot fill.
-        if let Some(probe) = layout.probes(home(slot)).find(|&probe| !buckets[probe].is_full()) {
-            let bucket = &mut buckets[probe];
-            let free = equal_mask(&bucket.high, 0).trailing_zeros() as usize;
-            (bucket.high[free], bucket.low[free]) = ((slot >> 32) as u32, slot as u32);
+        for (position, &entry) in entries.iter().enumerate() {
+            if let Some(&ahead) = entries.get(position + LOOKAHEAD) {
+                prefetch(&buckets[layout.home(ahead) - start]);
+            }
+            if let Some(probe) =
+                layout.probes(entry).find(|&probe| !buckets[probe - start].is_full())
+            {
+                buckets[probe - start].push(entry);
+            }
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Visits P + i·S for each starting point P and each i below a bound, in rounds.
 
+use super::buckets::{Bucket, Filler};
 use super::plan::Gait;
 use crate::cpu::Workers;
 use crate::curve::{Curve, Fingerprints, Group, Offsets, Point, Sieve};
@@ -64,12 +65,39 @@ impl<C: Curve> Walk<'_, C> {
                 let advanced = positions
                     .iter()
                     .map(|at| Position { step: at.step + (files * span) as i64, ..*at });
-                (positions, centres) = advanced
-                    .zip(centres)
-                    .filter(|(at, _)| at.step < end && !is_done(at.start))
-                    .unzip();
+                let mut settled = fingerprints.values().len() as u64;
+                let goes_on = |(at, _): &(Position, Point)| {
+                    let is_spared = at.step < end && is_done(at.start);
+                    settled += if is_spared { (end - at.step) as u64 / files as u64 } else { 0 };
+                    at.step < end && !is_spared
+                };
+                (positions, centres) = advanced.zip(centres).filter(goes_on).unzip();
+                self.workers.meter().advance(settled);
                 centres = group.shift_vartime(&centres, &leaps[files]);
             }
         });
+    }
+
+    /// Inserts `entry(fingerprint, i)` for each i in 0..`steps`.
+    pub fn fill<B: Bucket>(&self, filler: &Filler<B>, entry: impl Fn(u64, u64) -> u64 + Sync) {
+        self.run(
+            |_| false,
+            |positions, fingerprints| {
+                let mut entries = Vec::with_capacity(fingerprints.values().len());
+                for (offset, row) in fingerprints.rows() {
+                    // A negative step wraps to a large one, and is left out with those.
+                    let points = row
+                        .iter()
+                        .zip(positions)
+                        .map(|(&value, at)| (value, (at.step + offset) as u64));
+                    entries.extend(
+                        points
+                            .filter(|&(_, step)| step < self.steps)
+                            .map(|(value, step)| entry(value, step)),
+                    );
+                }
+                filler.insert(&entries);
+            },
+        );
     }
 }

@@ -8,8 +8,9 @@ mod tests;
 
 use std::collections::BTreeSet;
 
-use crate::cpu::{Backend, Workers};
-use crate::scheme::{Keyed, Outcome, Scheme, ecdsa, ed25519, fill_where, settled};
+use crate::cpu::{Backend, Workers, affordable};
+use crate::curve::jq255::{Jq255, Jq255e, Jq255s};
+use crate::scheme::{Keyed, Outcome, Scheme, ecdsa, ed25519, fill_where, jq255, settled};
 use full::FailureRate;
 use key_cache::KeyCache;
 use shared_table::SharedTable;
@@ -20,9 +21,13 @@ const SIDE_BY_SIDE: usize = 768;
 pub enum Claim {
     Ed25519(ed25519::Claim),
     Ecdsa(ecdsa::Claim),
+    Jq255e(jq255::Claim<Jq255e>),
+    Jq255s(jq255::Claim<Jq255s>),
+    /// One that could not wait for the others, as its message is too long to keep.
+    Judged(Outcome),
 }
 
-/// Each algorithm's combs get an eighth of the memory, up to this.
+/// Each algorithm's combs get a sixteenth of the memory, up to this.
 const MOST_COMB_BYTES: u64 = 32 << 20;
 
 /// What the stream has learned about one algorithm's signatures.
@@ -40,6 +45,7 @@ pub struct Stream {
     shared: SharedTable,
     ed25519: History,
     ecdsa: History,
+    jq255: [History; 2],
 }
 
 impl Stream {
@@ -51,6 +57,7 @@ impl Stream {
             shared: SharedTable::default(),
             ed25519: History::default(),
             ecdsa: History::default(),
+            jq255: Default::default(),
         }
     }
 
@@ -72,41 +79,45 @@ impl Stream {
 
     /// One outcome for each claim, in order.
     pub fn judge_vartime(&mut self, claims: &[&Claim]) -> Vec<Outcome> {
-        let ed25519 = |place: usize| {
-            if let Claim::Ed25519(claim) = claims[place] { Some(claim) } else { None }
-        };
-        let ecdsa =
-            |place: usize| if let Claim::Ecdsa(claim) = claims[place] { Some(claim) } else { None };
-        let decided = |outcomes: Vec<Outcome>| outcomes.into_iter().map(Some).collect();
-        let mut outcomes = vec![None; claims.len()];
-        let mut depths = BTreeSet::new();
-        depths.extend((0..claims.len()).filter_map(ed25519).map(|claim| claim.removed_bits));
-        // Deepest first, so that the table is built once, at its final size.
-        for bits in depths.into_iter().rev() {
-            let alike = |place| ed25519(place).filter(|claim| claim.removed_bits == bits);
-            fill_where(&mut outcomes, alike, |claims| decided(self.judge_ed25519(bits, claims)));
+        let judged =
+            |claim: &&Claim| if let Claim::Judged(outcome) = claim { Some(*outcome) } else { None };
+        let mut outcomes: Vec<_> = claims.iter().map(judged).collect();
+        macro_rules! by_depth {
+            ($kind:ident, $judge:expr) => {
+                let of_kind = |place: usize| {
+                    if let Claim::$kind(claim) = claims[place] { Some(claim) } else { None }
+                };
+                let mut depths = BTreeSet::new();
+                depths
+                    .extend((0..claims.len()).filter_map(of_kind).map(|claim| claim.removed_bits));
+                // Deepest first, so that a shared table is built once, at its final size.
+                for bits in depths.into_iter().rev() {
+                    let alike = |place| of_kind(place).filter(|claim| claim.removed_bits == bits);
+                    fill_where(&mut outcomes, alike, |claims| {
+                        $judge(self, bits, claims).into_iter().map(Some).collect()
+                    });
+                }
+            };
         }
-        let full = |place| ecdsa(place).filter(|claim| claim.removed_bits == 0);
-        fill_where(&mut outcomes, full, |claims| {
-            let History { keys, failures } = &mut self.ecdsa;
-            let keyed = with_combs(keys, claims, self.backend, &self.workers, self.memory);
-            decided(full::verify_vartime(self.backend, &self.workers, failures, &keyed))
-        });
-        fill_where(&mut outcomes, ecdsa, |claims| decided(self.expand_ecdsa(claims)));
+        by_depth!(Ed25519, Self::judge_ed25519);
+        by_depth!(Ecdsa, Self::judge_ecdsa);
+        by_depth!(Jq255e, Self::judge_jq255::<_, 0>);
+        by_depth!(Jq255s, Self::judge_jq255::<_, 1>);
+        self.workers.meter().begin(0);
         settled(outcomes)
     }
 
     /// What the combs leave for the search, however they grow.
-    fn search_memory(&self) -> u64 {
-        self.memory - 2 * comb_budget(self.memory)
+    pub fn search_memory(&self) -> u64 {
+        self.memory - 4 * comb_budget(self.memory)
     }
 
     fn judge_ed25519(&mut self, bits: u32, claims: &[&ed25519::Claim]) -> Vec<Outcome> {
         let (backend, workers, memory) = (self.backend, &self.workers, self.search_memory());
-        let keyed = with_combs(&mut self.ed25519.keys, claims, backend, workers, self.memory);
         if bits == 0 {
-            return full::verify_vartime(backend, workers, &mut self.ed25519.failures, &keyed);
+            return self.ed25519.verify_vartime(claims, backend, workers, self.memory);
         }
+        let keyed = self.ed25519.with_combs(claims, backend, workers, self.memory).0;
         match self.shared.grown_for(claims.len(), bits, backend, workers, memory) {
             Ok(recovery) => workers
                 .map_chunks(&keyed, SIDE_BY_SIDE, |chunk| recovery.expand_vartime(workers, chunk)),
@@ -114,32 +125,71 @@ impl Stream {
         }
     }
 
-    fn expand_ecdsa(&mut self, claims: &[&ecdsa::Claim]) -> Vec<Outcome> {
+    fn judge_ecdsa(&mut self, bits: u32, claims: &[&ecdsa::Claim]) -> Vec<Outcome> {
+        if bits == 0 {
+            return self.ecdsa.verify_vartime(claims, self.backend, &self.workers, self.memory);
+        }
         if self.shared.bytes() > self.search_memory() / 2 {
             self.shared.release();
         }
-        // Each search has a table of its own, so threads go either across signatures or within
-        // one. Both at once would let a waiting thread start yet another table.
-        let alone = Workers::new(1);
-        let (across, within) =
-            if claims.len() == 1 { (&alone, &self.workers) } else { (&self.workers, &alone) };
-        let memory =
-            (self.search_memory() - self.shared.bytes()) / claims.len().min(across.count()) as u64;
-        across.map(claims, |claim| claim.expand_vartime(self.backend, within, memory))
+        // Each search has a table of its own. Where those would have to shrink to fit side by
+        // side, the threads share one search at a time.
+        let (room, tables) =
+            (self.search_memory() - self.shared.bytes(), claims.len().min(self.workers.count()));
+        let wanted = ecdsa::plan(bits, room).0.bytes() * tables as u64;
+        let room = affordable(wanted, 0).min(room);
+        let (across, within) = self.share_threads(tables > 1 && wanted <= room);
+        let (plan, steps) = ecdsa::plan(bits, room);
+        self.workers.meter().begin(steps.saturating_mul(claims.len() as u64));
+        across.map(claims, |claim| claim.expand_vartime(self.backend, &within, plan))
+    }
+
+    fn judge_jq255<G: Jq255, const N: usize>(
+        &mut self,
+        bits: u32,
+        claims: &[&jq255::Claim<G>],
+    ) -> Vec<Outcome> {
+        if bits == 0 {
+            return self.jq255[N].verify_vartime(claims, self.backend, &self.workers, self.memory);
+        }
+        let (scan, (across, within)) =
+            (jq255::Scan::new(self.backend, bits), self.share_threads(claims.len() > 1));
+        self.workers.meter().begin(claims.iter().map(|claim| scan.candidates(claim)).sum());
+        across.map(claims, |claim| scan.expand_vartime(&within, claim))
+    }
+
+    /// The workers for the signatures, and those within each. Both at once would let a waiting
+    /// thread start yet another search.
+    fn share_threads(&self, is_across: bool) -> (Workers, Workers) {
+        let (all, alone) = (self.workers.clone(), self.workers.alone());
+        if is_across { (all, alone) } else { (alone, all) }
     }
 }
 
 fn comb_budget(memory: u64) -> u64 {
-    (memory / 8).min(MOST_COMB_BYTES)
+    (memory / 16).min(MOST_COMB_BYTES)
 }
 
-fn with_combs<'a, S: Scheme>(
-    keys: &'a mut KeyCache,
-    claims: &[&'a S],
-    backend: Backend,
-    workers: &Workers,
-    memory: u64,
-) -> Vec<Keyed<'a, S>> {
-    keys.learn(claims, backend, workers, comb_budget(memory));
-    keys.attach(claims)
+impl History {
+    fn with_combs<'a, S: Scheme>(
+        &'a mut self,
+        claims: &[&'a S],
+        backend: Backend,
+        workers: &Workers,
+        memory: u64,
+    ) -> (Vec<Keyed<'a, S>>, &'a mut FailureRate) {
+        self.keys.learn(claims, backend, workers, comb_budget(memory));
+        (self.keys.attach(claims), &mut self.failures)
+    }
+
+    fn verify_vartime<S: Scheme>(
+        &mut self,
+        claims: &[&S],
+        backend: Backend,
+        workers: &Workers,
+        memory: u64,
+    ) -> Vec<Outcome> {
+        let (keyed, failures) = self.with_combs(claims, backend, workers, memory);
+        full::verify_vartime(backend, workers, failures, &keyed)
+    }
 }

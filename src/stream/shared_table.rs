@@ -1,8 +1,8 @@
 //! The Ed25519 table of a stream, which grows with the work that it has seen.
 
-use crate::cpu::{Backend, Workers};
+use crate::cpu::{Backend, Workers, affordable};
 use crate::scheme::ed25519::{FREE_BITS, Recovery};
-use crate::search::{OutOfMemory, plan};
+use crate::search::{OutOfMemory, Plan};
 
 const TELLING_COUNT: usize = 512;
 const MOST_FORECAST: f64 = 128.0;
@@ -18,7 +18,7 @@ pub struct SharedTable {
 
 impl SharedTable {
     pub fn bytes(&self) -> u64 {
-        self.recovery.as_ref().map_or(0, |recovery| plan::table_bytes(recovery.level()))
+        self.recovery.as_ref().map_or(0, |recovery| recovery.plan().bytes())
     }
 
     pub fn release(&mut self) {
@@ -43,17 +43,22 @@ impl SharedTable {
             .unwrap_or(1.0)
             .clamp(1.0, MOST_FORECAST);
         let expected = (self.work as f64 * factor) as u128;
-        let level = plan::level(expected, range_bits, memory);
-        let has_room_for_both = self.bytes() + plan::table_bytes(level) <= memory;
+        let current = self.recovery.as_ref().map(Recovery::plan);
+        let is_needed = |plan: &Plan| current.is_none_or(|current| current.level < plan.level);
+        let wanted = Some(Plan::new(expected, range_bits, memory)).filter(is_needed);
+        let memory = wanted.map_or(memory, |plan| {
+            affordable(plan.bytes() + self.bytes(), self.bytes()).min(memory)
+        });
+        let plan = Plan::new(expected, range_bits, memory);
+        let (plan, baby_steps) = match current {
+            Some(current) if !is_needed(&plan) => (current, 0),
+            _ => (plan, plan.baby_steps()),
+        };
+        workers.meter().begin(plan.giant_steps(range_bits, count).saturating_add(baby_steps));
         let recovery = match self.recovery.take() {
-            Some(current) if current.level() >= level => current,
-            Some(current) if current.level() + 1 == level && has_room_for_both => {
-                current.refine(workers)?
-            }
-            outgrown => {
-                drop(outgrown);
-                Recovery::new(backend, workers, level)?
-            }
+            Some(current) if current.plan() == plan => current,
+            Some(current) => current.grow(workers, plan, memory)?,
+            None => Recovery::new(backend, workers, plan)?,
         };
         Ok(self.recovery.insert(recovery))
     }
@@ -69,7 +74,11 @@ mod tests {
         batches
             .iter()
             .map(|&count| {
-                table.grown_for(count, 32, Backend::fastest(), &workers, memory).unwrap().level()
+                table
+                    .grown_for(count, 32, Backend::fastest(), &workers, memory)
+                    .unwrap()
+                    .plan()
+                    .level
             })
             .collect()
     }
@@ -84,7 +93,7 @@ mod tests {
         let (mut table, workers) =
             (SharedTable { forecast: Some(1e9), ..SharedTable::default() }, Workers::new(1));
         let mut level = |count| {
-            table.grown_for(count, 28, Backend::fastest(), &workers, 1 << 30).unwrap().level()
+            table.grown_for(count, 28, Backend::fastest(), &workers, 1 << 30).unwrap().plan().level
         };
         assert_eq!([level(16), level(512)], [14, 19]);
     }
@@ -92,6 +101,6 @@ mod tests {
     #[test]
     fn stops_at_the_memory_limit() {
         assert_eq!(levels(&[16, 48, 100_000], 1 << 20), [16, 17, 17]);
-        assert_eq!(plan::table_bytes(17), 1 << 20);
+        assert_eq!(Plan::indexed(17).bytes(), 1 << 20);
     }
 }

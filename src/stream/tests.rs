@@ -157,7 +157,7 @@ fn a_busy_key_earns_a_wider_comb() {
 fn the_combs_of_many_keys_stay_within_the_budget() {
     let random = &mut Seeded(0);
     let cases: Vec<_> = (0..12 * 70).map(|n| ed25519_case(random, n / 70, false, 0)).collect();
-    for (memory, combs) in [(1 << 20, 0), (8 << 20, 4)] {
+    for (memory, combs) in [(1 << 20, 0), (16 << 20, 4)] {
         for batch in [70, cases.len()] {
             let mut stream = Stream::new(Backend::fastest(), Workers::new(2), memory);
             check(&mut stream, &cases, batch);

@@ -3,6 +3,8 @@
 mod recovery;
 mod verify;
 
+pub use recovery::plan;
+
 use ::ecdsa::hazmat::sign_prehashed_rfc6979;
 use p256::ecdsa::{Signature, SigningKey};
 use p256::elliptic_curve::ff::PrimeField;

@@ -11,16 +11,23 @@ use crate::curve::nistp256::{
 use crate::field::integer::from_be_bytes;
 use crate::field::{P256, U256, from_le_bytes};
 use crate::scheme::{Outcome, Rejection, halves, with_hidden};
-use crate::search::{Candidate, Range, Table, plan};
+use crate::search::{BabySteps, Candidate, Plan, Range};
 
 /// The s of a signature in the short form's layout.
 fn s_of(signature: &[u8; 64]) -> U256 {
     from_le_bytes(&halves(signature)[1])
 }
 
+/// The table of at most `memory` bytes for a signature that lacks `bits` bits, and the most steps
+/// that its recovery takes. s < 2^255 saves one bit, and the two signs of R cost one.
+pub fn plan(bits: u32, memory: u64) -> (Plan, u64) {
+    let plan = Plan::new(1 << bits, bits - 1, memory);
+    (plan, plan.baby_steps() + plan.giant_steps(bits - 1, 2))
+}
+
 impl Claim {
-    /// Recovers a short signature, with a table of at most `memory` bytes.
-    pub fn expand_vartime(&self, backend: Backend, workers: &Workers, memory: u64) -> Outcome {
+    /// Recovers a short signature, with a table from [`plan`].
+    pub fn expand_vartime(&self, backend: Backend, workers: &Workers, plan: Plan) -> Outcome {
         let group = Group::<P256>::new(backend);
         let x = Some(halves(&self.signature)[0])
             .filter(is_short_form_r)
@@ -31,7 +38,7 @@ impl Claim {
         let commitment = decompress_vartime(backend, &[(x, false)])[0].ok_or(Rejection::Invalid)?;
 
         let (bits, range_bits) = (self.removed_bits, self.removed_bits - 1);
-        let level = plan::level(2 << range_bits, range_bits, memory);
+        let level = plan.level;
         // The way to 2^n·R passes 2^128·R, which halves the doublings of s₀R.
         let halfway = Projective::of(&commitment).double_times(128);
         let unit = halfway.double_times(128 - bits);
@@ -61,8 +68,8 @@ impl Claim {
             // This refuses s = 0.
             Signature::from_scalars(r, s).ok().filter(|_| is_exact)
         };
-        let table = Table::build(group, workers, &points[3], level)?;
-        let found = table.find_vartime(workers, &range, &targets, 2, |guesses| {
+        let table = BabySteps::build(group, workers, &points[3], plan)?;
+        let found = table.find_vartime(workers, &range, &targets, 2, &|guesses| {
             guesses.iter().map(confirm).collect()
         });
         found[0].map(|signature| signature.to_bytes().into()).ok_or(Rejection::Invalid)

@@ -6,7 +6,7 @@ use crate::curve::edwards::{self, Stored};
 use crate::curve::{Group, Point};
 use crate::field::P25519;
 use crate::scheme::{Keyed, Outcome, Rejection, with_hidden};
-use crate::search::{Candidate, OutOfMemory, Range, Table};
+use crate::search::{BabySteps, Candidate, OutOfMemory, Plan, Range};
 
 /// s < ℓ ≈ 2^252, so these bits hide almost nothing.
 pub const FREE_BITS: u32 = 4;
@@ -15,7 +15,7 @@ const ORDER_BITS: u32 = 256 - FREE_BITS;
 /// The baby steps of the top bits of s. They serve every key, signature and t.
 pub struct Recovery {
     backend: Backend,
-    table: Table<P25519>,
+    table: BabySteps<P25519>,
 }
 
 impl Recovery {
@@ -23,21 +23,21 @@ impl Recovery {
         edwards::top_power(ORDER_BITS - level)
     }
 
-    pub fn new(backend: Backend, workers: &Workers, level: u32) -> Result<Self, OutOfMemory> {
-        Ok(Self {
-            backend,
-            table: Table::build(Group::new(backend), workers, &Self::unit(level), level)?,
-        })
+    pub fn new(backend: Backend, workers: &Workers, plan: Plan) -> Result<Self, OutOfMemory> {
+        let table = BabySteps::build(Group::new(backend), workers, &Self::unit(plan.level), plan)?;
+        Ok(Self { backend, table })
     }
 
-    pub fn level(&self) -> u32 {
-        self.table.level()
+    pub fn plan(&self) -> Plan {
+        self.table.plan()
     }
 
-    /// Goes one level up.
-    pub fn refine(self, workers: &Workers) -> Result<Self, OutOfMemory> {
-        let half_unit = Self::unit(self.level() + 1);
-        Ok(Self { backend: self.backend, table: self.table.refine(workers, &half_unit)? })
+    /// Goes on to a finer plan, within `memory` bytes at all times.
+    pub fn grow(self, workers: &Workers, plan: Plan, memory: u64) -> Result<Self, OutOfMemory> {
+        let Self { backend, table } = self;
+        let table =
+            table.grow(Group::new(backend), workers, &Self::unit(plan.level), plan, memory)?;
+        Ok(Self { backend, table })
     }
 
     /// Recovers signatures that all lack the same number of bits.
@@ -77,7 +77,7 @@ impl Recovery {
             bits: bits - FREE_BITS,
         };
         let targets = edwards::to_affine_vartime(self.backend, &points);
-        let mut found = self.table.find_vartime(workers, &range, &targets, 1, confirm).into_iter();
+        let mut found = self.table.find_vartime(workers, &range, &targets, 1, &confirm).into_iter();
         residuals
             .into_iter()
             .map(|residual| residual.and_then(|_| found.next().flatten().ok_or(Rejection::Invalid)))

@@ -8,7 +8,7 @@ use crate::cpu::{Backend, Workers};
 use crate::curve::nistp256;
 use crate::scheme::ecdsa::{Claim, prepare};
 use crate::scheme::{Keyed, Outcome, Rejection, Scheme, clear_top_bits};
-use crate::search::plan;
+
 use crate::testing::Seeded;
 
 const MEMORY: u64 = 1 << 30;
@@ -63,7 +63,7 @@ fn expand(backend: Backend, claim: &Claim, bits: u32) -> Outcome {
     let mut short = Claim { removed_bits: bits, ..claim.clone() };
     short.signature[32..].reverse();
     clear_top_bits(&mut short.signature, bits);
-    short.expand_vartime(backend, &Workers::new(1), MEMORY)
+    short.expand_vartime(backend, &Workers::new(1), crate::scheme::ecdsa::plan(bits, MEMORY).0)
 }
 
 fn check_edges(backend: Backend, bits: u32, hidden_values: &[u64]) {
@@ -83,7 +83,7 @@ fn check_edges(backend: Backend, bits: u32, hidden_values: &[u64]) {
 }
 
 fn edges(bits: u32) -> Vec<u64> {
-    hidden_edges(bits - 1, plan::level(1 << bits, bits - 1, MEMORY))
+    hidden_edges(bits - 1, crate::scheme::ecdsa::plan(bits, MEMORY).0.level)
 }
 
 #[test]

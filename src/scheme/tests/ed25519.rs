@@ -11,6 +11,7 @@ use crate::cpu::{Backend, Workers};
 use crate::hash::Source;
 use crate::scheme::ed25519::{Claim, Recovery, sign};
 use crate::scheme::{Outcome, Rejection, Scheme, clear_top_bits};
+use crate::search::Plan;
 use crate::testing::Seeded;
 
 fn order() -> BigUint {
@@ -45,7 +46,7 @@ fn judge(backend: Backend, claims: &[Claim], bits: u32, level: u32) -> Vec<Outco
     if bits == 0 {
         return on_every_path(backend, &short);
     }
-    let recovery = Recovery::new(backend, &workers, level).unwrap();
+    let recovery = Recovery::new(backend, &workers, Plan::indexed(level)).unwrap();
     let outcomes = recovery.expand_vartime(&workers, &plain(&short));
     if bits <= 24 {
         assert_eq!(
