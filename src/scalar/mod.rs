@@ -102,6 +102,29 @@ pub fn sparse_digits(value: &U256, width: u32) -> impl Iterator<Item = (u32, i32
     })
 }
 
+/// The additions of Straus's method for 128-bit scalars, each with a width of at most 8. From the
+/// top: the doublings before an addition, its term, and its odd digit. The doublings after the last
+/// addition are the lowest number of trailing zeros among the scalars.
+pub fn sparse_columns<const N: usize>(
+    terms: [([u64; 2], u32); N],
+) -> impl Iterator<Item = (u32, usize, i8)> {
+    let (mut columns, mut used) = ([[0i8; N]; 129], [0u8; 129]);
+    for (term, ([low, high], width)) in terms.into_iter().enumerate() {
+        for (position, digit) in sparse_digits(&[low, high, 0, 0], width) {
+            columns[position as usize][term] = digit as i8;
+            used[position as usize] |= 1 << term;
+        }
+    }
+    let mut position = used.iter().rposition(|&terms| terms != 0).unwrap_or(0);
+    std::iter::from_fn(move || {
+        let above = position;
+        position = used[..=above].iter().rposition(|&terms| terms != 0)?;
+        let term = used[position].trailing_zeros() as usize;
+        used[position] &= used[position] - 1;
+        Some(((above - position) as u32, term, columns[position][term]))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use num_bigint::BigInt;

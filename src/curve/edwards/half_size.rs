@@ -3,7 +3,7 @@
 use super::encoding::{Encoding, decode_vartime};
 use super::point::Extended;
 use super::windows::{BASE, Multiples};
-use super::{Undecodable, quad};
+use super::{Undecodable, lone, quad};
 use crate::cpu::{Backend, MAX_LANES, Vector};
 use crate::curve::in_lane;
 use crate::field::{Kernel, Limbs, P25519, U256, dispatch};
@@ -13,19 +13,24 @@ use crate::scalar::signed_digits;
 pub struct HalfEquation {
     /// A and R.
     pub(super) points: [Encoding; 2],
-    /// a and r, in base 16.
-    pub(super) digits: [[i16; 32]; 2],
-    /// b in base 256: the first half for B, and the second for 2^128·B.
-    pub(super) base_digits: [i16; 32],
+    /// a and r, each below 2^127, and whether it is negated.
+    pub(super) scalars: [(U256, bool); 2],
+    /// b, below 2^255.
+    pub(super) base_scalar: U256,
 }
 
 impl HalfEquation {
-    /// Each point comes with a scalar below 2^127, and whether that is negative. b < 2^255.
     pub fn new(key: (Encoding, U256, bool), commitment: (Encoding, U256, bool), b: &U256) -> Self {
-        let digits = [key, commitment].map(|(_, scalar, is_negative)| {
+        let scalars = [(key.1, key.2), (commitment.1, commitment.2)];
+        Self { points: [key.0, commitment.0], scalars, base_scalar: *b }
+    }
+
+    /// a and r in base 16, and b in base 256: its first half for B, and its second for 2^128·B.
+    pub(super) fn digits(&self) -> ([[i16; 32]; 2], [i16; 32]) {
+        let digits = self.scalars.map(|(scalar, is_negative)| {
             signed_digits(&scalar, 4).map(|digit| if is_negative { -digit } else { digit })
         });
-        Self { points: [key.0, commitment.0], digits, base_digits: signed_digits(b, 8) }
+        (digits, signed_digits(&self.base_scalar, 8))
     }
 }
 
@@ -46,10 +51,16 @@ impl Kernel for Hold<'_> {
     fn run<L: Limbs<Prime = P25519>>(self) -> Self::Output {
         let mut verdicts = Vec::with_capacity(self.0.len());
         for chunk in self.0.chunks(L::Vector::LANES) {
-            if L::Vector::LANES >= 4 && chunk.len() <= 2 {
-                verdicts.extend(chunk.iter().map(quad::holds_vartime::<L>));
+            if const { L::Vector::LANES == 1 } || chunk.len() <= 2 {
+                let alone = if const { L::Vector::LANES == 8 } {
+                    quad::holds_vartime::<L>
+                } else {
+                    lone::holds_vartime
+                };
+                verdicts.extend(chunk.iter().map(alone));
                 continue;
             }
+            let digits: Vec<_> = chunk.iter().map(HalfEquation::digits).collect();
             let lanes: [&HalfEquation; MAX_LANES] =
                 std::array::from_fn(|lane| in_lane(chunk, lane));
             let [(key, is_key), (commitment, is_commitment)] = decode_vartime::<L, 2>(
@@ -59,12 +70,12 @@ impl Kernel for Hold<'_> {
             let mut sum = Extended::<L>::identity();
             for window in (0..32).rev() {
                 let mut completed =
-                    multiples[0].add_vartime(&sum, |lane| lanes[lane].digits[0][window]);
+                    multiples[0].add_vartime(&sum, |lane| in_lane(&digits, lane).0[0][window]);
                 completed = multiples[1]
-                    .add_vartime(&completed.extend(), |lane| lanes[lane].digits[1][window]);
+                    .add_vartime(&completed.extend(), |lane| in_lane(&digits, lane).0[1][window]);
                 for (half, base) in BASE.iter().enumerate().filter(|_| window % 2 == 0) {
                     completed = base.add_vartime(&completed.extend(), 0, |lane| {
-                        -lanes[lane].base_digits[16 * half + window / 2]
+                        -in_lane(&digits, lane).1[16 * half + window / 2]
                     });
                 }
                 // The last doublings clear the cofactor.

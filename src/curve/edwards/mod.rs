@@ -3,6 +3,7 @@
 mod commitment;
 mod encoding;
 mod half_size;
+mod lone;
 mod point;
 mod quad;
 mod residual;

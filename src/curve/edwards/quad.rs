@@ -1,5 +1,5 @@
-//! One equation across the lanes: four lanes hold X, Y, Z and T, so a formula takes two
-//! multiplications. With eight lanes, the two halves of the equation advance side by side.
+//! One equation across eight lanes: four lanes hold X, Y, Z and T, so a formula takes two
+//! multiplications, and the two halves of the equation advance side by side.
 
 use super::encoding::decode_vartime;
 use super::point::{Extended, Stored, TWO_D};
@@ -76,7 +76,7 @@ impl<L: Field> Quad<L> {
     }
 }
 
-/// Needs at least four lanes.
+/// Needs eight lanes.
 pub fn holds_vartime<L: Field>(equation: &HalfEquation) -> Result<bool, Undecodable> {
     let [(points, is_point)] =
         decode_vartime::<L, 1>([std::array::from_fn(|lane| &equation.points[lane % 2])]);
@@ -97,36 +97,27 @@ pub fn holds_vartime<L: Field>(equation: &HalfEquation) -> Result<bool, Undecoda
 /// aA + rR − bB, as one point for each four lanes, to be summed.
 #[inline(always)]
 fn combine<L: Field>(equation: &HalfEquation, points: [&Stored; 2]) -> Quad<L> {
-    // Half 0 is A with B, and half 1 is R with 2^128·B. Four lanes take them in two passes.
-    let passes = if L::Vector::LANES >= 8 { 1 } else { 2 };
-    let half = |pass: usize, lane: usize| (pass + lane / 4) % 2;
-    let (mut multiples, base) = (Vec::with_capacity(passes), [&*BASE[0], &*BASE[1]]);
-    for pass in 0..passes {
-        let point = |lane| points[half(pass, lane)];
-        multiples.push(
-            Quad::<L>(Fe::load(|lane| {
-                [&point(lane).x, &point(lane).y, &point(lane).z, &point(lane).t][lane % 4]
-            }))
-            .multiples(),
-        );
-    }
+    // The first four lanes take A with B, and the others R with 2^128·B.
+    let ((digits, base_digits), base) = (equation.digits(), [&*BASE[0], &*BASE[1]]);
+    let multiples = Quad::<L>(Fe::load(|lane| {
+        let Stored { x, y, z, t } = points[lane / 4];
+        [x, y, z, t][lane % 4]
+    }))
+    .multiples();
 
     let mut sum = Quad(Fe::<L>::load(|lane| [&ZERO, &ONE, &ONE, &ZERO][lane % 4]));
     for window in (0..32).rev() {
-        for (pass, multiples) in multiples.iter().enumerate() {
-            let digit = |lane| equation.digits[half(pass, lane)][window];
-            let entry = |lane| &multiples[usize::from(digit(lane).unsigned_abs())];
-            let addend =
-                Fe::select(L::Vector::mask(|lane| lane < 4), entry(0), entry(L::Vector::LANES - 1));
+        let digit = |lane: usize| digits[lane / 4][window];
+        let entry = |lane| &multiples[usize::from(digit(lane).unsigned_abs())];
+        let addend = Fe::select(L::Vector::mask(|lane| lane < 4), entry(0), entry(4));
+        sum = sum.add(addend, L::Vector::mask(|lane| digit(lane) < 0));
+        if window % 2 == 0 {
+            let digit = |lane: usize| -base_digits[16 * (lane / 4) + window / 2];
+            let addend = Fe::load(|lane| {
+                let [plus, minus, t2d] = base[lane / 4].entry(0, digit(lane));
+                [minus, plus, &TWO, t2d][lane % 4]
+            });
             sum = sum.add(addend, L::Vector::mask(|lane| digit(lane) < 0));
-            if window % 2 == 0 {
-                let digit = |lane| -equation.base_digits[16 * half(pass, lane) + window / 2];
-                let addend = Fe::load(|lane| {
-                    let [plus, minus, t2d] = base[half(pass, lane)].entry(0, digit(lane));
-                    [minus, plus, &TWO, t2d][lane % 4]
-                });
-                sum = sum.add(addend, L::Vector::mask(|lane| digit(lane) < 0));
-            }
         }
         for _ in 0..if window == 0 { 0 } else { 4 } {
             sum = sum.double();
