@@ -1,0 +1,23 @@
+//! Integers below 2^256 in 16-bit limbs. They hold field elements and scalars alike.
+
+/// Least significant limb first. As a field element, any value stands for itself modulo p.
+pub type Element = [u16; 16];
+
+/// Reads little-endian bytes. Limbs past the end of `bytes` keep their value.
+#[inline(never)]
+pub fn load(out: &mut Element, bytes: &[u8]) {
+    for (limb, pair) in out.iter_mut().zip(bytes.as_chunks().0) {
+        *limb = u16::from_le_bytes(*pair);
+    }
+}
+
+/// Bit `position`, as 0 or 1; 0 past the end. The time depends on the position alone.
+#[inline(never)]
+pub fn bit(value: &Element, position: usize) -> u16 {
+    value.get(position / 16).map_or(0, |limb| limb >> (position % 16) & 1)
+}
+
+#[inline(never)]
+pub fn is_less_vartime(left: &Element, right: &Element) -> bool {
+    left.iter().zip(right).rev().find(|(left, right)| left != right).is_some_and(|(a, b)| a < b)
+}

@@ -1,0 +1,108 @@
+//! The separated method: a Montgomery ladder for kA, then a comb for sB.
+
+use super::Verifier;
+use super::edwards::{Affine, DOUBLE, SET_IDENTITY};
+use super::element::{Element, bit};
+use super::machine::Machine;
+use super::method::{Memory, Method, Response};
+use super::step::{
+    CURVE_D, ONE, Step, T, U, V, X, Y, Z, ZERO, add, argument, copy, mul, square, sub,
+};
+use super::tables::{BASE, COMB};
+
+/// The working memory of the separated method, which needs the least: 352 bytes.
+///
+/// It shares most of its code with [`x25519`](super::x25519()), and can be used again and again.
+pub struct Separated(Memory);
+
+impl Separated {
+    /// All zeros, so a `static` of it takes no flash.
+    #[must_use]
+    pub const fn new() -> Self {
+        Self(Memory::new())
+    }
+
+    /// Starts to check `signature`, of 64 bytes or truncated, under the public key `key`.
+    pub fn start<'a>(&'a mut self, key: &'a [u8; 32], signature: &'a [u8]) -> Verifier<'a> {
+        Verifier::new(self, key, signature)
+    }
+}
+
+impl Default for Separated {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// T = u = (1 + y)/(1 − y) = −(1 + y)²(dy² + 1)V². Decoding left V, which spares an inversion.
+const TO_MONTGOMERY: &[Step] = &[
+    add(U, Y, ONE),
+    mul(U, V, U),
+    square(T, U),
+    square(U, Y),
+    mul(U, CURVE_D, U),
+    add(U, U, ONE),
+    mul(T, U, T),
+    sub(T, ZERO, T),
+];
+
+/// From the ladder's output and A = (x, y), gives kA = (x₁, y₁). With y₂ that of (k + 1)A, the
+/// addition law solves to x₁ = (y₂ − yy₁)/(x(1 + dyy₁y₂)). The divisor is a multiple of
+/// 1 + d(yy₁)², never zero as −d is no square. So k = 0, k = ℓ − 1 and torsion are not special.
+const TO_EDWARDS: &[Step] = &[
+    // y = (u − 1)/(u + 1), so y₁ = Y/T and y₂ = X/Z.
+    add(U, X, Y),
+    sub(Y, X, Y),
+    sub(X, T, Z),
+    add(Z, T, Z),
+    copy(T, U),
+    mul(U, Y, argument(1)),
+    mul(V, U, X),
+    mul(V, CURVE_D, V),
+    mul(U, Z, U),
+    mul(X, T, X),
+    sub(X, X, U),
+    mul(Z, T, Z),
+    add(Z, Z, V),
+    mul(Z, argument(0), Z),
+];
+
+impl Method for Separated {
+    fn memory(&mut self) -> &mut Memory {
+        &mut self.0
+    }
+
+    fn combine_vartime(&mut self, response: Response) {
+        let Memory { machine, saved, scalar } = &mut self.0;
+        machine.run(TO_MONTGOMERY);
+        saved[..3].copy_from_slice(&machine.0[..3]);
+        machine.ladder(&saved[2], scalar, 253);
+        machine.run_with(TO_EDWARDS, saved);
+        machine.save(saved);
+
+        response.load(scalar);
+        comb_vartime(machine, scalar);
+        machine.add_vartime(saved, true);
+    }
+}
+
+/// sB. An odd s is the sum of ±2^i for i below 256, with plus where bit i + 1 of 2^256 + s is set.
+fn comb_vartime(machine: &mut Machine, scalar: &Element) {
+    // Indexing 96-byte entries would call a multiplication routine that the MSP430 target lacks.
+    static ENTRIES: [&Affine; 8] =
+        [&COMB[0], &COMB[1], &COMB[2], &COMB[3], &COMB[4], &COMB[5], &COMB[6], &COMB[7]];
+    machine.run(SET_IDENTITY);
+    for column in (1..65).rev() {
+        let is_negated = column < 64 && bit(scalar, column + 192) == 0;
+        let mut index = 0;
+        for tooth in (0..3).rev() {
+            index =
+                2 * index + usize::from(bit(scalar, column + 64 * tooth) ^ u16::from(is_negated));
+        }
+        machine.run(DOUBLE);
+        machine.add_vartime(ENTRIES[index % 8], is_negated);
+    }
+    if scalar[0] & 1 == 0 {
+        machine.add_vartime(&BASE, true);
+    }
+}

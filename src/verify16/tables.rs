@@ -1,0 +1,88 @@
+//! What the device keeps in flash. Each table is linked only if something reads it.
+
+use super::derive::{self, Field, IDENTITY, Point, normalized};
+use super::edwards::Affine;
+use super::element::Element;
+
+/// In the order of their slots in `step`.
+pub static CONSTANTS: [Element; 6] = [
+    Field::small(0).element(),
+    Field::small(1).element(),
+    derive::CURVE_D.element(),
+    derive::SQRT_MINUS_ONE.element(),
+    from_halves((1 << 127) - 1, u128::MAX - 18),
+    from_halves(1 << 124, 27742317777372353535851937790883648493),
+];
+pub const ZERO: &Element = &CONSTANTS[0];
+/// p = 2^255 − 19.
+pub const P: &Element = &CONSTANTS[4];
+/// ℓ, the order of the base point B.
+pub const L: &Element = &CONSTANTS[5];
+
+pub static BASE: Affine = derive::BASE.affine();
+
+/// 2^0·B, 2^64·B, 2^128·B and 2^192·B.
+const TEETH: [Point; 4] = {
+    let second = derive::BASE.doubled(64);
+    let third = second.doubled(64);
+    [derive::BASE, second, third, third.doubled(64)]
+};
+
+/// The last tooth, plus each other tooth whose bit is set in the index, minus the rest.
+pub static COMB: [Affine; 8] = {
+    let (mut points, mut index) = ([TEETH[3]; 8], 0);
+    while index < 8 * 3 {
+        let (entry, tooth) = (index / 3, index % 3);
+        let term = if entry >> tooth & 1 == 1 { TEETH[tooth] } else { TEETH[tooth].negated() };
+        points[entry] = points[entry].add(term);
+        index += 1;
+    }
+    affine_each(points)
+};
+
+/// W = 2^240·B, which is what a unit in the top limb of s adds to sB.
+const TOP_UNIT: Point = TEETH[3].doubled(48);
+
+/// W and 256W: the units of the last two bytes of s.
+pub static BYTE_UNITS: [Affine; 2] = affine_each([TOP_UNIT, TOP_UNIT.doubled(8)]);
+
+/// The low 32 bits of the y of 8jW, for j from 0 to 256.
+pub static FINGERPRINTS: [[u16; 2]; 257] = {
+    // In batches, since no value may pass 32 KiB on a 16-bit target.
+    let (mut points, step) = ([IDENTITY; 64], TOP_UNIT.doubled(3));
+    let (mut fingerprints, mut done) = ([[1, 0]; 257], 1);
+    while done < fingerprints.len() {
+        let mut index = 0;
+        while index < 64 {
+            points[index] = points[(index + 63) % 64].add(step);
+            index += 1;
+        }
+        points = normalized(points);
+        while index > 0 {
+            index -= 1;
+            let [first, second, ..] = points[index].y.element();
+            fingerprints[done + index] = [first, second];
+        }
+        done += 64;
+    }
+    fingerprints
+};
+
+const fn affine_each<const N: usize>(points: [Point; N]) -> [Affine; N] {
+    let (points, mut out, mut index) = (normalized(points), [[[0; 16]; 3]; N], 0);
+    while index < N {
+        out[index] = points[index].affine();
+        index += 1;
+    }
+    out
+}
+
+const fn from_halves(high: u128, low: u128) -> Element {
+    let (mut out, mut index) = ([0; 16], 0);
+    while index < 8 {
+        (out[index], out[index + 8]) =
+            ((low >> (16 * index)) as u16, (high >> (16 * index)) as u16);
+        index += 1;
+    }
+    out
+}
