@@ -2,7 +2,7 @@
 //! for scratch. The formulas, of Hisil, Wong, Carter and Dawson, have no exceptional points.
 
 use super::Rule;
-use super::element::{Element, is_less_vartime, load};
+use super::element::{Element, copy_limbs, is_less_vartime, load};
 use super::machine::Machine;
 use super::step::{
     CURVE_D, ONE, SQRT_MINUS_ONE, Slot, Step, T, U, V, X, Y, Z, ZERO, add, argument, copy, mul,
@@ -75,7 +75,7 @@ impl Machine {
     pub fn save(&mut self, out: &mut Saved) {
         self.run(EXTEND);
         self.run(const { &[mul(T, CURVE_D, T), add(T, T, T)] });
-        out.copy_from_slice(&self.0[..4]);
+        copy_limbs(out.as_flattened_mut(), self.0.as_flattened());
     }
 
     pub fn restore(&mut self, point: &Saved) {

@@ -1,7 +1,26 @@
 //! Integers below 2^256 in 16-bit limbs. They hold field elements and scalars alike.
 
+use core::hint::black_box;
+
 /// Least significant limb first. As a field element, any value stands for itself modulo p.
 pub type Element = [u16; 16];
+
+/// One of SHA-512's 64-bit words, in the same order.
+pub type Word = [u16; 4];
+
+#[inline]
+pub const fn split(value: u64) -> Word {
+    [value as u16, (value >> 16) as u16, (value >> 32) as u16, (value >> 48) as u16]
+}
+
+/// Copies as many limbs as both have.
+#[inline(never)]
+pub fn copy_limbs(out: &mut [u16], limbs: &[u16]) {
+    for (out, limb) in out.iter_mut().zip(limbs) {
+        // Otherwise this becomes a call to `memcpy`, which takes 200 bytes of flash.
+        *out = black_box(*limb);
+    }
+}
 
 /// Reads little-endian bytes. Limbs past the end of `bytes` keep their value.
 #[inline(never)]

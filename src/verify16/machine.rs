@@ -2,21 +2,18 @@
 
 use super::backend;
 use super::element::{Element, is_less_vartime};
-use super::step::{
-    PRIME, REGISTERS, Slot, Source, Step, T, U, V, X, argument, copy, mul, square, sub,
-};
+use super::step::{PRIME, REGISTERS, Slot, Step, T, U, V, X, copy, mul, square, sub};
 use super::tables::{CONSTANTS, P, ZERO};
 
 /// All arithmetic happens here, so that its RAM is known and can be lent to the hash.
 pub struct Machine(pub [Element; REGISTERS]);
 
-#[inline(always)]
-fn source(slot: Slot, arguments: &[Element]) -> Source<'_> {
-    let index = usize::from(slot.0);
-    let Some(index) = index.checked_sub(REGISTERS) else { return Source::Register(index) };
+/// A constant, or past those an argument.
+#[inline(never)]
+fn fixed(index: usize, arguments: &[Element]) -> &Element {
     let element = CONSTANTS.get(index).or_else(|| arguments.get(index - CONSTANTS.len()));
-    debug_assert!(element.is_some() && usize::from(argument(0).0) == REGISTERS + CONSTANTS.len());
-    Source::Fixed(element.unwrap_or(ZERO))
+    debug_assert!(element.is_some());
+    element.unwrap_or(ZERO)
 }
 
 impl Machine {
@@ -26,14 +23,13 @@ impl Machine {
 
     #[inline(always)]
     pub fn register(&mut self, slot: Slot) -> &mut Element {
-        &mut self.0[usize::from(slot.0).min(REGISTERS - 1)]
+        &mut self.0[(slot.offset() / 32).min(REGISTERS - 1)]
     }
 
     #[inline(never)]
     pub fn run_with(&mut self, formula: &[Step], arguments: &[Element]) {
         for step in formula {
-            let operands = [source(step.left, arguments), source(step.right, arguments)];
-            backend::apply(step.operation, &mut self.0, step.out.0.into(), operands);
+            backend::apply(step, &mut self.0, |index| fixed(index, arguments));
         }
     }
 
@@ -61,7 +57,10 @@ impl Machine {
         let mut ones = 1;
         for &target in &[3_u8, 7, 15, 31, 62, 125, 250] {
             self.run(const { &[copy(U, T)] });
-            for _ in 0..ones {
+            for _ in 0..ones / 2 {
+                self.run(const { &[square(V, T), square(T, V)] });
+            }
+            if ones % 2 == 1 {
                 self.run(SQUARE);
             }
             self.run(const { &[mul(T, U, T)] });

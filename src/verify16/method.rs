@@ -2,12 +2,12 @@
 
 use super::Error;
 use super::edwards::Saved;
-use super::element::{Element, bit, is_less_vartime, load};
+use super::element::{Element, bit, copy_limbs, is_less_vartime, load};
 use super::machine::Machine;
 use super::step::{ORDER, U, add, sub};
 use super::tables::L;
 
-/// While the message is read, the machine and the saved point hold the hash instead.
+/// While the message is read, it holds the hash instead.
 pub struct Memory {
     pub machine: Machine,
     pub saved: Saved,
@@ -50,7 +50,7 @@ impl Memory {
         let Self { machine, scalar, .. } = self;
         // The top 240 bits are below ℓ as they are. The others are shifted in one by one.
         let [_, high, _, _, remainder, _] = &mut machine.0;
-        remainder[..15].copy_from_slice(&high[1..]);
+        copy_limbs(remainder, &high[1..]);
         remainder[15] = 0;
         for position in (0..272).rev() {
             machine.run(const { &[add(U, U, U)] });
@@ -59,7 +59,7 @@ impl Memory {
                 machine.run(const { &[sub(U, U, ORDER)] });
             }
         }
-        *scalar = *machine.register(U);
+        copy_limbs(scalar, machine.register(U));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Ed25519 verification and X25519 for small microcontrollers.
 //!
 //! This module needs only `core`. It never allocates or panics, and multiplies only 16 bits by 16.
-//! [`Separated`] needs the least RAM and [`Simultaneous`] the least time; their verdicts are the same.
+//! [`Separated`] needs the least RAM and [`Simultaneous`] the least time. Their verdicts agree.
 //!
 //! ```
 //! use sigtrim::verify16::{Error, Rule, Separated};

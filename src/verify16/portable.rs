@@ -1,21 +1,23 @@
-//! Field arithmetic in plain Rust, for every target but the MSP430. No branch or index depends on
-//! an operand. It works modulo 2p = 2^256 − 38, so a carry out of the top comes back times 38.
+//! The back end in plain Rust, for every target but the MSP430. No branch or index depends on a
+//! field element. It works modulo 2p = 2^256 − 38, so a carry out of the top comes back times 38.
 
-use super::element::Element;
-use super::step::{Operation, REGISTERS, SCALE, Source};
+use super::element::{Element, Word, split};
+use super::step::{Operation, REGISTERS, SCALE, Slot, Step};
 
-pub fn apply(
-    operation: Operation,
+/// `fixed` looks up the operands that are not registers.
+pub fn apply<'a>(
+    step: &Step,
     registers: &mut [Element; REGISTERS],
-    out: usize,
-    operands: [Source; 2],
+    fixed: impl Fn(usize) -> &'a Element,
 ) {
-    let [left, right] = operands.map(|source| match source {
-        Source::Register(index) => &registers[index.min(REGISTERS - 1)],
-        Source::Fixed(element) => element,
-    });
+    let index = |slot: Slot| (slot.offset() / 32).min(REGISTERS - 1);
+    let operand = |slot: Slot| match slot.fixed_index() {
+        Some(index) => fixed(index),
+        None => &registers[index(slot)],
+    };
+    let (left, right) = (operand(step.left), operand(step.right));
     let limbs = |index: usize| (i32::from(left[index]), i32::from(right[index]));
-    registers[out.min(REGISTERS - 1)] = match operation {
+    registers[index(step.out())] = match step.operation {
         Operation::Add => carried(|index| limbs(index).0 + limbs(index).1),
         Operation::Subtract => carried(|index| limbs(index).0 - limbs(index).1),
         Operation::Multiply | Operation::Square => product(left, right),
@@ -53,4 +55,30 @@ fn product(left: &[u16], right: &Element) -> Element {
         wide[row + 16] = carry as u16;
     }
     carried(|index| i32::from(wide[index]) + 38 * i32::from(wide[index + 16]))
+}
+
+/// Drops the lowest bit.
+pub fn shift_right(value: &mut Element) {
+    let mut above = 0;
+    for limb in value.iter_mut().rev() {
+        (*limb, above) = (*limb >> 1 | above, *limb << 15);
+    }
+}
+
+/// Adds modulo 2^64.
+#[inline]
+pub fn add_word(sum: &mut Word, term: &Word) {
+    *sum = split(join(sum).wrapping_add(join(term)));
+}
+
+/// Rotates `word` right by `count` < 64, masks its top limb with `kept`, and XORs it into `total`.
+#[inline]
+pub fn xor_rotated(total: &mut Word, word: &Word, count: u16, kept: u16) {
+    let rotated = join(word).rotate_right(count.into()) & join(&[!0, !0, !0, kept]);
+    *total = split(join(total) ^ rotated);
+}
+
+#[inline]
+fn join(&[a, b, c, d]: &Word) -> u64 {
+    u64::from(a) | u64::from(b) << 16 | u64::from(c) << 32 | u64::from(d) << 48
 }

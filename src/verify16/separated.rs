@@ -2,7 +2,7 @@
 
 use super::Verifier;
 use super::edwards::{Affine, DOUBLE, SET_IDENTITY};
-use super::element::{Element, bit};
+use super::element::{Element, bit, copy_limbs};
 use super::machine::Machine;
 use super::method::{Memory, Method, Response};
 use super::step::{
@@ -18,8 +18,10 @@ pub struct Separated(Memory);
 impl Separated {
     /// All zeros, so a `static` of it takes no flash.
     #[must_use]
+    #[inline(always)]
     pub const fn new() -> Self {
-        Self(Memory::new())
+        // As a constant it is built in place, and not from parts on the stack.
+        const { Self(Memory::new()) }
     }
 
     /// Starts to check `signature`, of 64 bytes or truncated, under the public key `key`.
@@ -29,6 +31,7 @@ impl Separated {
 }
 
 impl Default for Separated {
+    #[inline(always)]
     fn default() -> Self {
         Self::new()
     }
@@ -75,7 +78,7 @@ impl Method for Separated {
     fn combine_vartime(&mut self, response: Response) {
         let Memory { machine, saved, scalar } = &mut self.0;
         machine.run(TO_MONTGOMERY);
-        saved[..3].copy_from_slice(&machine.0[..3]);
+        copy_limbs(saved.as_flattened_mut(), machine.0.as_flattened());
         machine.ladder(&saved[2], scalar, 253);
         machine.run_with(TO_EDWARDS, saved);
         machine.save(saved);

@@ -22,8 +22,9 @@ pub struct Simultaneous {
 impl Simultaneous {
     /// All zeros, so a `static` of it takes no flash.
     #[must_use]
+    #[inline(always)]
     pub const fn new() -> Self {
-        Self { memory: Memory::new(), sums: [[[0; 16]; 4]; 2], columns: [0; 127] }
+        const { Self { memory: Memory::new(), sums: [[[0; 16]; 4]; 2], columns: [0; 127] } }
     }
 
     /// Starts to check `signature`, of 64 bytes or truncated, under the public key `key`.
@@ -33,6 +34,7 @@ impl Simultaneous {
 }
 
 impl Default for Simultaneous {
+    #[inline(always)]
     fn default() -> Self {
         Self::new()
     }
@@ -56,11 +58,14 @@ impl Method for Simultaneous {
         }
 
         machine.run(SET_IDENTITY);
+        let mut has_begun = false;
         for position in (0..2 * columns.len()).rev() {
-            let pair = columns[position / 2];
+            let Some(&pair) = columns.get(position / 2) else { break };
             let column = if position % 2 == 0 { pair >> 4 } else { pair };
             let (k, s) = (column >> 2 & 3, column & 3);
-            machine.run(DOUBLE);
+            if has_begun {
+                machine.run(DOUBLE);
+            }
             let (point, is_negated): (&[Element], _) = match (k, s) {
                 (0, 0) => continue,
                 (0, _) => (&BASE, s != 1),
@@ -68,6 +73,7 @@ impl Method for Simultaneous {
                 _ => (&sums[usize::from(k == s)], k == 1),
             };
             machine.add_vartime(point, is_negated);
+            has_begun = true;
         }
     }
 }
@@ -89,10 +95,10 @@ pub fn recode_vartime(columns: &mut Columns, k: &Element, s: &Element) {
 
 #[inline(never)]
 fn digit(own: u8, other: u8) -> u8 {
-    match own % 8 {
-        0 | 2 | 4 | 6 => 0,
-        // The other scalar needs the next column anyway, so share it.
-        3 | 5 if other % 4 == 2 => (own % 4) ^ 2,
-        _ => own % 4,
+    if own.is_multiple_of(2) {
+        return 0;
     }
+    // From ±3 modulo 8, the other sign moves a digit to the next column, which `other` needs too.
+    let is_flipped = (own + 2) & 4 != 0 && other % 4 == 2;
+    (if is_flipped { own + 2 } else { own }) % 4
 }

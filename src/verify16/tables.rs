@@ -3,9 +3,10 @@
 use super::derive::{self, Field, IDENTITY, Point, normalized};
 use super::edwards::Affine;
 use super::element::Element;
+use super::step::CONSTANT_COUNT;
 
 /// In the order of their slots in `step`.
-pub static CONSTANTS: [Element; 6] = [
+pub static CONSTANTS: [Element; CONSTANT_COUNT] = [
     Field::small(0).element(),
     Field::small(1).element(),
     derive::CURVE_D.element(),

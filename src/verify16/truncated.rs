@@ -5,11 +5,12 @@
 //! its residual has passed the same exact test as that of a full signature.
 
 use super::Rule;
+use super::backend::shift_right;
 use super::edwards::{DOUBLE, SET_IDENTITY, Saved};
 use super::element::{Element, is_less_vartime};
 use super::machine::Machine;
 use super::method::{Memory, Response};
-use super::step::{PRIME, Step, T, U, V, X, Y, Z, ZERO, copy, sub};
+use super::step::{PRIME, T, U, V, X, Y, ZERO, copy, sub};
 use super::tables::{BYTE_UNITS, FINGERPRINTS};
 
 const LARGEST_TOP: u16 = 4096;
@@ -112,22 +113,28 @@ fn fingerprint_vartime(machine: &mut Machine) -> [u16; 2] {
     [first, second]
 }
 
-/// U = Y/T below p, by the binary GCD, in about a third of an exponentiation's time.
+/// U = Y/T below p, by the binary GCD, which is faster than an exponentiation.
 fn divide_vartime(machine: &mut Machine) {
-    // With q the quotient, Y = qU and X = qV throughout. V is odd, and ends as the GCD, 1.
-    const START: &[Step] = &[copy(U, T), copy(V, PRIME), copy(X, ZERO)];
-    const SWAP: &[Step] = &[copy(Z, U), copy(U, V), copy(V, Z), copy(Z, Y), copy(Y, X), copy(X, Z)];
-    machine.run(START);
-    while machine.register(U).iter().any(|&limb| limb != 0) {
-        if machine.register(U)[0] & 1 == 1 {
-            let [.., u, v] = &machine.0;
-            if is_less_vartime(u, v) {
-                machine.run(SWAP);
-            }
+    // With q the quotient, Y = qU and X = qV throughout. U and V meet at their GCD, which is 1.
+    // A point's T is never zero. If a fault made it so, halving it would never end.
+    if machine.vanishes_vartime(const { &[copy(U, T), copy(V, PRIME), copy(X, ZERO)] }) {
+        return;
+    }
+    loop {
+        let [x, y, _, _, u, v] = &mut machine.0;
+        if u[0] & 1 == 0 {
+            halve_vartime(u);
+            halve_vartime(y);
+        } else if v[0] & 1 == 0 {
+            halve_vartime(v);
+            halve_vartime(x);
+        } else if is_less_vartime(v, u) {
             machine.run(const { &[sub(U, U, V), sub(Y, Y, X)] });
+        } else if is_less_vartime(u, v) {
+            machine.run(const { &[sub(V, V, U), sub(X, X, Y)] });
+        } else {
+            break;
         }
-        halve_vartime(machine.register(U));
-        halve_vartime(machine.register(Y));
     }
     machine.vanishes_vartime(const { &[copy(U, X)] });
 }
@@ -136,10 +143,7 @@ fn divide_vartime(machine: &mut Machine) {
 #[inline(never)]
 fn halve_vartime(value: &mut Element) {
     let is_odd = value[0] & 1 == 1;
-    let mut above = 0;
-    for limb in value.iter_mut().rev() {
-        (*limb, above) = (*limb >> 1 | above, if *limb & 1 == 1 { 0x8000 } else { 0 });
-    }
+    shift_right(value);
     if is_odd {
         // Add (p + 1)/2 = 2^254 − 9.
         value[15] += 0x4000;

@@ -1,6 +1,6 @@
 //! One verification, from the first piece of the message to the verdict.
 
-use super::method::{Memory, Method, Response, residual_vartime};
+use super::method::{Method, Response, residual_vartime};
 use super::{Error, Rule, sha512, truncated};
 
 /// A verification under way, from [`Separated::start`](super::Separated::start) or
@@ -10,25 +10,23 @@ pub struct Verifier<'a> {
     method: &'a mut dyn Method,
     key: &'a [u8; 32],
     signature: &'a [u8],
-    hashed: u64,
 }
 
 impl<'a> Verifier<'a> {
     #[inline(always)]
     pub(super) fn new(method: &'a mut dyn Method, key: &'a [u8; 32], signature: &'a [u8]) -> Self {
-        sha512::start(&mut method.memory().machine.0);
-        let mut verifier = Self { method, key, signature, hashed: 0 };
+        let memory = method.memory();
+        sha512::start(memory);
         // A signature too short to hold R is refused at the end.
-        verifier.update(signature.get(..32).unwrap_or(&[]));
-        verifier.update(key);
-        verifier
+        sha512::update(memory, signature.get(..32).unwrap_or(&[]));
+        sha512::update(memory, key);
+        Self { method, key, signature }
     }
 
     /// Takes the next piece of the message, of any length.
-    #[inline(never)]
+    #[inline(always)]
     pub fn update(&mut self, piece: &[u8]) {
-        let Memory { machine, saved, .. } = self.method.memory();
-        sha512::update(&mut machine.0, saved, &mut self.hashed, piece);
+        sha512::update(self.method.memory(), piece);
     }
 
     /// Checks a full signature against the message so far.
@@ -62,11 +60,12 @@ impl<'a> Verifier<'a> {
     }
 
     /// R − (sB − kA), with `top` for the top limb of s.
+    #[inline(always)]
     fn residual_vartime(&mut self, top: u16) -> Result<Response<'a>, Error> {
         let (commitment, rest) = self.signature.split_first_chunk().ok_or(Error::Length)?;
         let response = Response { low: rest.first_chunk().ok_or(Error::Length)?, top };
         let memory = self.method.memory();
-        sha512::finish(&mut memory.machine.0, &mut memory.saved, &mut self.hashed);
+        sha512::finish(memory);
         memory.reduce_digest_vartime();
         residual_vartime(self.method, self.key, commitment, response)?;
         Ok(response)

@@ -13,17 +13,17 @@ pub const X25519_BASE_POINT: [u8; 32] = {
     bytes
 };
 
-/// The X25519 function of RFC 7748. No branch or address depends on `secret`.
+/// Sets `shared` to the X25519 function of RFC 7748. No branch or address depends on `secret`.
 ///
 /// A `point` of small order gives 32 zero bytes, which most protocols must refuse. The working
-/// copies of the secret are overwritten; `secret` and the result are the caller's to erase.
-#[must_use]
-pub fn x25519(secret: &[u8; 32], point: &[u8; 32]) -> [u8; 32] {
+/// values are overwritten. The result is written in place, so `secret` and `shared` are all that
+/// is left for the caller to erase.
+pub fn x25519(secret: &[u8; 32], point: &[u8; 32], shared: &mut [u8; 32]) {
     // U = Z·T^8·X³, which is Z/X when T = X^((p − 5)/8).
     const DIVIDE: &[Step] =
         &[square(U, T), square(T, U), mul(T, X, T), square(U, T), mul(U, X, U), mul(U, Z, U)];
 
-    let (mut machine, mut scalar, mut u) = (Machine::new(), [0; 16], [0; 16]);
+    let (mut machine, mut scalar, mut u) = (const { Machine::new() }, [0; 16], [0; 16]);
     load(&mut scalar, secret);
     scalar[0] &= !7;
     scalar[15] |= 0x4000;
@@ -35,7 +35,6 @@ pub fn x25519(secret: &[u8; 32], point: &[u8; 32]) -> [u8; 32] {
     machine.raise();
     machine.run(DIVIDE);
     reduce(&mut machine);
-    let mut shared = [0; 32];
     for (pair, limb) in shared.as_chunks_mut().0.iter_mut().zip(machine.register(U)) {
         *pair = limb.to_le_bytes();
     }
@@ -45,7 +44,6 @@ pub fn x25519(secret: &[u8; 32], point: &[u8; 32]) -> [u8; 32] {
     // Arithmetic on zeros overwrites what the back end left on the stack and in the multiplier.
     machine.run(const { &[add(U, X, Y), sub(U, X, Y), mul(U, X, Y)] });
     black_box((&mut scalar, &mut machine));
-    shared
 }
 
 /// Brings U below p.
@@ -53,11 +51,13 @@ fn reduce(machine: &mut Machine) {
     // The first pass leaves less than 2^255 + 19. The second sees bit 255 of that plus 19, which
     // is set exactly when p must go.
     for offset in [19, 0] {
-        let top = &mut machine.register(U)[15];
-        let mask = black_box((*top >> 15).wrapping_neg());
-        *top &= 0x7fff;
-        *machine.register(V) = [0; 16];
-        machine.register(V)[0] = (mask & 19) + offset;
+        let [.., value, addend] = &mut machine.0;
+        addend.fill(0);
+        // The mask hides from the compiler in a register of the machine, so it is erased too.
+        addend[0] = (value[15] >> 15).wrapping_neg();
+        black_box(&mut *addend);
+        addend[0] = (addend[0] & 19) + offset;
+        value[15] &= 0x7fff;
         machine.run(const { &[add(U, U, V)] });
     }
     machine.register(V)[0] = 19;

@@ -1,12 +1,12 @@
 //! Seeded Ed25519 cases: honest ones, and those on which verifiers are known to differ.
 
-// Crafting needs the challenge, and no development dependency exports SHA-512. Verdicts come from
-// peers that hash for themselves.
-#[path = "../../src/verify16/sha512.rs"]
-mod sha512;
+#[path = "plain_sha512.rs"]
+mod plain_sha512;
 
 use crrl::ed25519::{Point, Scalar};
 use num_bigint::BigUint;
+
+use plain_sha512::digest;
 
 #[derive(Clone, Debug)]
 pub struct Case {
@@ -15,14 +15,6 @@ pub struct Case {
     pub key: [u8; 32],
     pub message: Vec<u8>,
     pub signature: [u8; 64],
-}
-
-fn digest(bytes: &[u8]) -> Vec<u8> {
-    let (mut buffer, mut scratch, mut length) = Default::default();
-    sha512::start(&mut buffer);
-    sha512::update(&mut buffer, &mut scratch, &mut length, bytes);
-    sha512::finish(&mut buffer, &mut scratch, &mut length);
-    buffer[..2].as_flattened().iter().flat_map(|limb| limb.to_le_bytes()).collect()
 }
 
 /// `count` bytes that depend only on `label` and `index`.

@@ -3,7 +3,8 @@
 use num_bigint::BigUint;
 
 use crate::cases::seeded;
-use crate::probe::{Element, Operation, Results, SCALE, STEPS};
+use crate::probe::step::{Operation, SCALE};
+use crate::probe::{Element, Results, STEPS};
 
 fn big(limbs: &Element) -> BigUint {
     limbs.iter().rev().fold(BigUint::ZERO, |sum, &limb| (sum << 16) + limb)
@@ -60,5 +61,16 @@ pub fn check(pair: &[Element; 2], results: &Results) {
         };
         let modulus = if is_exact { &power(256) } else { &prime };
         assert_eq!(big(result) % modulus, expected % modulus, "step {index} on {pair:x?}");
+    }
+
+    assert_eq!(big(&results[6]), &x >> 1);
+    let word = |value: &BigUint, index| value.iter_u64_digits().nth(index).unwrap_or(0);
+    for index in 0..4 {
+        let rotated = word(&y, index).rotate_right(u32::from(pair[0][index]));
+        let expected = match index {
+            0 | 1 => word(&x, index).wrapping_add(word(&y, index)),
+            _ => word(&x, index) ^ (rotated & !(u64::from(!pair[1][index]) << 48)),
+        };
+        assert_eq!(word(&big(&results[7]), index), expected, "word {index} of {pair:x?}");
     }
 }

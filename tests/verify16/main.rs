@@ -1,6 +1,7 @@
 //! `verify16` on the host, against other implementations. It builds without the `std` feature too.
 
 mod cases;
+mod example;
 mod limbs;
 mod peers;
 mod probe;
@@ -9,7 +10,7 @@ mod rfc7748;
 use std::collections::{BTreeMap, BTreeSet};
 
 use ed25519_dalek::{Signer, SigningKey};
-use sigtrim::verify16::{Error, Rule, Separated, Simultaneous, X25519_BASE_POINT, x25519};
+use sigtrim::verify16::{Error, Rule, Separated, Simultaneous, X25519_BASE_POINT};
 
 use cases::{Case, seeded};
 use peers::RULES;
@@ -93,6 +94,22 @@ fn other_lengths_are_refused() {
 }
 
 #[test]
+fn the_guide_has_the_example_and_it_works() {
+    let (_, code) = include_str!("example.rs").split_once("\n\n").unwrap();
+    assert!(include_str!("../../docs/firmware.md").contains(code));
+
+    let signer = SigningKey::from_bytes(&[5; 32]);
+    let (key, image) = (signer.verifying_key().to_bytes(), seeded("image", 0, 1000));
+    let signature = *signer.sign(&image).to_bytes().first_chunk().unwrap();
+    let check = |length| {
+        example::check_update(&key, &signature, length, |offset, page| {
+            page.copy_from_slice(&image[offset..][..page.len()]);
+        })
+    };
+    assert_eq!([check(1000), check(999)], [Ok(()), Err(Error::Invalid)]);
+}
+
+#[test]
 fn memory_has_its_documented_size() {
     assert_eq!([size_of::<Separated>(), size_of::<Simultaneous>()], [352, 736]);
 }
@@ -102,6 +119,12 @@ fn field_operations_match_big_integers() {
     for pair in limbs::pairs() {
         limbs::check(&pair, &probe::results(&pair));
     }
+}
+
+fn x25519(secret: &[u8; 32], point: &[u8; 32]) -> [u8; 32] {
+    let mut shared = [0xee; 32];
+    sigtrim::verify16::x25519(secret, point, &mut shared);
+    shared
 }
 
 #[test]

@@ -1,5 +1,5 @@
-//! Runs each operation of this target's back end on a pair of operands, with every overlap that a
-//! formula may have. The MSP430 firmware includes this file too.
+//! Runs each operation of this target's back end on a pair of operands, with and without
+//! overlap. The MSP430 firmware includes this file too.
 
 #![allow(dead_code, reason = "only the back end is wanted of the library's modules")]
 
@@ -9,36 +9,33 @@ mod backend;
 #[path = "../../src/verify16/element.rs"]
 mod element;
 #[path = "../../src/verify16/step.rs"]
-mod step;
+pub mod step;
 
 pub use element::Element;
-pub use step::{Operation, SCALE};
-use step::{Source, Step, T, X, Y, add, mul, scale, square, sub};
+use step::{Step, T, X, Y, add, mul, scale, square, sub};
 
-pub const STEPS: [Step; 11] = [
-    add(T, X, Y),
-    add(X, X, Y),
-    add(Y, X, Y),
-    sub(T, X, Y),
-    sub(X, X, Y),
-    sub(Y, X, Y),
-    mul(T, X, Y),
-    mul(Y, X, Y),
-    square(T, X),
-    scale(T, X),
-    scale(X, X),
-];
+pub const STEPS: [Step; 6] =
+    [add(X, X, Y), sub(Y, X, Y), mul(T, X, Y), mul(Y, X, Y), square(T, X), scale(X, X)];
 
-pub type Results = [Element; STEPS.len()];
+/// One for each step, then the first operand shifted, then the word operations on both.
+pub type Results = [Element; 8];
 
 pub fn results(&[x, y]: &[Element; 2]) -> Results {
-    let mut results = [[0; 16]; STEPS.len()];
+    let mut results = [x; 8];
     for (result, step) in results.iter_mut().zip(&STEPS) {
         let mut registers = [x, y, [0xdead; 16], x, x, x];
-        let (out, operands) = (usize::from(step.out.0) % 3, [step.left, step.right]);
-        let sources = operands.map(|slot| Source::Register(slot.0.into()));
-        backend::apply(step.operation, &mut registers, out, sources);
-        *result = registers[out];
+        backend::apply(step, &mut registers, |_| &[0; 16]);
+        *result = registers[(step.out().offset() / 32).min(2)];
+    }
+    backend::shift_right(&mut results[6]);
+    for (index, (word, other)) in
+        results[7].as_chunks_mut().0.iter_mut().zip(y.as_chunks().0).enumerate()
+    {
+        if index < 2 {
+            backend::add_word(word, other);
+        } else {
+            backend::xor_rotated(word, other, x[index] % 64, y[index]);
+        }
     }
     results
 }

@@ -5,55 +5,13 @@
 ; first, and leave the high half H in out. Columns 0 to 15 then take 38 H as one more term each,
 ; and overwrite it. So out must not be a. It may be b, which is read from a reversed copy on the
 ; stack, so that both pointers count upwards.
-;
-; The multiplier needs one instruction between a write to OP2 and an indirect read of a result.
-
-    .equ .LMPY, 0x130
-    .equ .LMAC, 0x134
-    .equ .LOP2, 0x138
-    .equ .LRESLO, 0x13a
-    .equ .LRESHI, 0x13c
-    .equ .LSUMEXT, 0x13e
-    .equ .LTERM, 10                 ; bytes of code for one term of a column
-
-; mov @rN+, &port, which LLVM's assembler refuses.
-.macro sigtrim_feed n, port
-    .short 0x40b2 | (\n << 8), \port
-.endm
-
-.macro sigtrim_function name
-    .globl \name
-    .type \name, @function
-\name:
-.endm
-
-; Starts a low column with 38 times its limb of H.
-.macro sigtrim_wrapped_term
-    mov #38, &.LMAC
-    mov @r12, &.LOP2
-.endm
-
-; Stores the last limb of H, which empties the accumulator, and goes back to the first.
-.macro sigtrim_end_high_half
-    mov @r6, 0(r12)
-    mov r15, 0(r6)
-    sub #30, r12
-.endm
-
-.macro sigtrim_limbwise operation
-    .irp offset, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30
-    mov @r13+, r11
-    \operation @r14+, r11
-    mov r11, \offset(r12)
-    .endr
-.endm
 
     .pushsection .text.sigtrim_field, "ax", @progbits
     .p2align 1
 
 ; Sets up the registers of a product, then goes to r11.
 ;   r4 = TERM   r5, r6, r7 = addresses of RESHI, RESLO, SUMEXT   r15 = the accumulator's third limb
-;   r8 = where to go after a column   r9 = where to enter the terms   r10, r11 = their operands
+;   r8 = where to go after a high column   r9 = where to enter the terms   r10, r11 = their operands
 .Lenter:
     .irp saved, r4, r5, r6, r7, r8, r9, r10
     push \saved
@@ -67,19 +25,10 @@
     mov r15, 0(r6)
     br r11
 
-; The caller starts a column's first term, and enters n terms before .Lcolumn_end for n more.
-    .rept 16
-    sigtrim_feed 11, .LMAC
-    add @r7, r15
-    sigtrim_feed 10, .LOP2
-    .endr
-.Lcolumn_end:
-    add &.LSUMEXT, r15
-    mov @r6, 0(r12)
+    sigtrim_terms 14
+.Lhigh_end:
+    sigtrim_end_column 0
     incd r12
-    mov @r5, 0(r6)
-    mov r15, 0(r5)
-    xor r15, r15
     br r8
 
 sigtrim_function sigtrim_field_multiply
@@ -88,8 +37,8 @@ sigtrim_function sigtrim_field_multiply
 1:  .rept 16
     .short 0x123e                   ; push @r14+
     .endr
-    mov #.Lcolumn_end, r14
-    mov #.Lcolumn_end - 15 * .LTERM, r9
+    mov #.Lhigh_end, r14
+    mov #.Lhigh_end - 15 * .LTERM, r9
     mov #.Lmultiply_high, r8
 .Lmultiply_high:
     cmp r14, r9
@@ -105,16 +54,21 @@ sigtrim_function sigtrim_field_multiply
     sub #30, r13
     mov r1, r14
     add #32, r14
-    mov #.Lmultiply_low, r8
-.Lmultiply_low:
-    cmp r1, r14
-    jeq .Lleave
-    sub r4, r9
+    mov #.Lmultiply_low_end + 6, r9 ; past a term's first operand and its read of SUMEXT
+1:  sub r4, r9
     decd r14
     mov r14, r10
     mov r13, r11
     sigtrim_wrapped_term
+    sigtrim_feed 11, .LMAC
     br r9
+    sigtrim_feed 10, .LOP2
+    sigtrim_terms 15
+.Lmultiply_low_end:
+    sigtrim_end_column -2
+    cmp r1, r14
+    jne 1b
+    jmp .Lleave
 
 ; With d = 2a mod 2^256, a square is the sum of a[j] d[i] for i < j, and of a[j] (a[j] + the low
 ; bit of d[j]) on the diagonal. Columns 2j and 2j + 1 run outwards from r13 = a[j], r14 = d[j].
@@ -130,22 +84,13 @@ sigtrim_function sigtrim_field_square
     sub #16, r13
     mov r1, r14
     add #14, r14
-    mov #.Lcolumn_end - 7 * .LTERM, r9
+    mov #.Lhigh_end - 7 * .LTERM, r9
 .Lsquare_high_even:
     mov #.Lsquare_high_odd, r8
-.Ldiagonal:
-    mov r14, r10
-    mov @r13+, r11
-    mov r11, &.LMAC
-    mov r11, &.LOP2
-    mov @r10+, r11
-    add @r7, r15
-    and #1, r11
-    mov r11, &.LOP2
-    mov r13, r11
+    sigtrim_diagonal
     br r9
 .Lsquare_high_odd:
-    cmp #.Lcolumn_end, r9
+    cmp #.Lhigh_end, r9
     jeq 1f
     add r4, r9
     mov r13, r11
@@ -158,21 +103,29 @@ sigtrim_function sigtrim_field_square
 1:  sigtrim_end_high_half
     sub #32, r13
     add #30, r14
-.Lsquare_low_even:
-    cmp #.Lcolumn_end - 8 * .LTERM, r9
-    jeq .Lleave
-    sigtrim_wrapped_term
-    mov #.Lsquare_low_odd, r8
-    add @r7, r15
-    jmp .Ldiagonal
-.Lsquare_low_odd:
+    mov #.Lsquare_even_end, r8
+    mov #.Lsquare_odd_end + 6, r9
+1:  sigtrim_wrapped_term
+    sigtrim_diagonal
+    br r8
+    sigtrim_terms 7
+.Lsquare_even_end:
+    sigtrim_end_column -2
+    sub r4, r8
     sub r4, r9
     mov r13, r11
     mov r14, r10
     decd r14
     sigtrim_wrapped_term
-    mov #.Lsquare_low_even, r8
+    sigtrim_feed 11, .LMAC
     br r9
+    sigtrim_feed 10, .LOP2
+    sigtrim_terms 7
+.Lsquare_odd_end:
+    sigtrim_end_column -2
+    cmp #.Lsquare_even_end - 8 * .LTERM, r8
+    jne 1b
+    jmp .Lleave
 
 sigtrim_function sigtrim_field_scale
     mov #1f, r11
@@ -184,7 +137,7 @@ sigtrim_function sigtrim_field_scale
 1:  dec r14
     jz .Lleave
     sigtrim_feed 13, .LOP2
-    jmp .Lcolumn_end
+    jmp .Lhigh_end
 
 ; The accumulator holds a carry below 2^21. Put 38 times that in r14:r13.
 .Lleave:

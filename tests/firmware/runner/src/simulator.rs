@@ -1,0 +1,94 @@
+//! Runs one firmware in mspdebug, and reads its costs.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use object::{Object, ObjectSection, ObjectSymbol, SectionFlags, elf};
+
+// As in the linker script.
+const RAM_START: u64 = 0x1100;
+const RAM_SIZE: usize = 0x2800;
+const FLASH_START: u64 = 0x4000;
+/// What RAM holds before a run.
+const PAINT: u8 = 0xa5;
+
+pub struct Firmware {
+    pub name: &'static str,
+    path: PathBuf,
+    /// All flash: code, tables, start-up and the reset vector.
+    pub code: u64,
+    statics: usize,
+    request: u64,
+    done: u64,
+    has_multiplier: bool,
+}
+
+pub struct Run {
+    /// The statics, which are the reply alone.
+    pub reply: Vec<u8>,
+    pub cycles: u64,
+    /// The statics, and the stack down to its lowest overwritten word.
+    pub ram: u64,
+    /// What the run left on its stack.
+    pub stack: Vec<u8>,
+}
+
+impl Firmware {
+    pub fn open(folder: &Path, name: &'static str) -> Self {
+        let path = std::path::absolute(folder.join(name)).unwrap();
+        let bytes = fs::read(&path).unwrap_or_else(|error| panic!("{}: {error}", path.display()));
+        let file = object::File::parse(&*bytes).unwrap();
+        let size_in = |is_flash: bool| -> u64 {
+            let loaded = file.sections().filter(|section| {
+                let SectionFlags::Elf { sh_flags } = section.flags() else { return false };
+                sh_flags & u64::from(elf::SHF_ALLOC) != 0
+            });
+            let chosen = loaded.filter(|section| (section.address() >= FLASH_START) == is_flash);
+            chosen.map(|section| section.size()).sum()
+        };
+        let (code, statics) = (size_in(true), size_in(false) as usize);
+        let [request, done] =
+            ["REQUEST", "done"].map(|name| file.symbol_by_name(name).unwrap().address());
+        Self { name, path, code, statics, request, done, has_multiplier: true }
+    }
+
+    pub fn without_multiplier(self) -> Self {
+        Self { has_multiplier: false, ..self }
+    }
+
+    pub fn run(&self, request: &[u8]) -> Run {
+        let folder = tempfile::tempdir().unwrap();
+        fs::copy(&self.path, folder.path().join("firmware.elf")).unwrap();
+        fs::write(folder.path().join("request.bin"), request).unwrap();
+        let output = Command::new("timeout")
+            .args(["120", "mspdebug", "-n", "sim"])
+            .args(self.has_multiplier.then_some("simio add hwmult multiplier"))
+            .args(["simio add tracer tracer", "prog firmware.elf"])
+            .arg(format!("load_raw request.bin {:#x}", self.request))
+            .arg(format!("fill {RAM_START:#x} {RAM_SIZE:#x} {PAINT:#x}"))
+            .arg(format!("setbreak {:#x}", self.done))
+            .args(["run", "simio info tracer"])
+            .arg(format!("save_raw {RAM_START:#x} {RAM_SIZE:#x} ram.bin"))
+            .current_dir(&folder)
+            .stdin(Stdio::null())
+            .output()
+            .expect("timeout runs");
+        let log = String::from_utf8_lossy(&output.stdout);
+        let has_ended = output.status.success() && log.contains(&format!("PC: {:05x}", self.done));
+        assert!(has_ended, "{}: {log}{}", self.name, String::from_utf8_lossy(&output.stderr));
+
+        let cycles =
+            log.lines().find_map(|line| line.strip_prefix("MCLK:")).expect("a cycle count");
+        let ram = fs::read(folder.path().join("ram.bin")).unwrap();
+        let untouched = ram[self.statics..].iter().take_while(|&&byte| byte == PAINT).count();
+        assert!(untouched > 0, "{}: the stack reached the statics", self.name);
+        let stack = ram[(self.statics + untouched) / 2 * 2..].to_vec();
+        Run {
+            reply: ram[..self.statics].to_vec(),
+            cycles: cycles.trim().parse().unwrap(),
+            ram: (self.statics + stack.len()) as u64,
+            stack,
+        }
+    }
+}
