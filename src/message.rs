@@ -104,12 +104,20 @@ impl<'a> Message<'a> {
         let prehash = self.prehash_for(algorithm)?;
         let digest = match (prehash, &self.source) {
             (Prehash::None, source) => return Ok(Hashed::Whole(source)),
-            (_, Source::Bytes(digest)) if self.is_digest => Ok(digest.to_vec()),
-            (Prehash::Sha256, source) => source.digest::<Sha256>(),
-            (Prehash::Sha384, source) => source.digest::<Sha384>(),
-            (Prehash::Sha512, source) => source.digest::<Sha512>(),
+            (_, Source::Bytes(digest)) if self.is_digest => digest.to_vec(),
+            _ => self.digest(prehash)?,
         };
-        Ok(Hashed::Digest(prehash, digest.map_err(unreadable)?))
+        Ok(Hashed::Digest(prehash, digest))
+    }
+
+    pub(crate) fn digest(&self, hash: Prehash) -> Result<Vec<u8>> {
+        match hash {
+            Prehash::None => return Err(Error::unsupported("a digest needs a hash")),
+            Prehash::Sha256 => self.source.digest::<Sha256>(),
+            Prehash::Sha384 => self.source.digest::<Sha384>(),
+            Prehash::Sha512 => self.source.digest::<Sha512>(),
+        }
+        .map_err(unreadable)
     }
 }
 

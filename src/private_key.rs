@@ -25,9 +25,7 @@ impl PrivateKey {
     pub fn generate(algorithm: Algorithm) -> Result<Self> {
         let mut secret = Zeroizing::new([0; 32]);
         loop {
-            getrandom::fill(&mut *secret).map_err(|error| {
-                Error::new(ErrorKind::Io, format!("cannot get random bytes: {error}"))
-            })?;
+            fill_randomly(&mut *secret)?;
             // One P-256 draw in 2^32 is out of range.
             if let Ok(key) = Self::from_bytes(algorithm, &*secret) {
                 return Ok(key);
@@ -98,6 +96,11 @@ impl PrivateKey {
         };
         signature.ok_or_else(|| unsuited(algorithm))
     }
+}
+
+pub(crate) fn fill_randomly(bytes: &mut [u8]) -> Result<()> {
+    getrandom::fill(bytes)
+        .map_err(|error| Error::new(ErrorKind::Io, format!("cannot get random bytes: {error}")))
 }
 
 impl fmt::Debug for PrivateKey {

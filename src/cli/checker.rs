@@ -1,6 +1,6 @@
 //! Tries signatures against the keys that the user trusts.
 
-use super::args::{HashArgs, KeyArgs, SearchArgs};
+use super::args::{HashArgs, KeyArgs, MessageArgs, SearchArgs};
 use super::keys;
 use crate::cpu::Workers;
 use crate::format::json::Object;
@@ -21,7 +21,22 @@ pub struct Job<'a> {
     attempts: Vec<(PublicKey, Signature)>,
 }
 
+impl Job<'_> {
+    /// The same signature and keys, on another message.
+    pub fn with_message<'m>(&self, message: Message<'m>) -> Job<'m> {
+        Job { message, attempts: self.attempts.clone() }
+    }
+
+    /// Whether no search for it goes past the default depth.
+    pub fn is_shallow(&self) -> bool {
+        self.attempts.iter().all(|(key, signature)| {
+            signature.removed_bits() <= key.algorithm().default_removed_bits()
+        })
+    }
+}
+
 /// A valid signature.
+#[derive(Clone)]
 pub struct Match<'a> {
     pub key: &'a PublicKey,
     pub received: &'a Signature,
@@ -40,19 +55,20 @@ pub struct Settings<'a> {
     pub keys: &'a KeyArgs,
     pub any_key: bool,
     pub bits: Option<u32>,
+    pub inline: &'a MessageArgs,
     pub hash: &'a HashArgs,
     pub search: &'a SearchArgs,
     pub adds_hints: bool,
 }
 
 impl Checker {
-    /// Keeps the keys whose algorithm suits the settings and passes `fits`.
-    pub fn new(settings: &Settings, fits: impl Fn(Algorithm) -> Result<()>) -> Result<Self> {
-        let &Settings { keys, any_key, bits, hash, search, adds_hints } = settings;
+    /// Keeps the keys whose algorithm suits the settings.
+    pub fn new(settings: &Settings) -> Result<Self> {
+        let &Settings { keys, any_key, bits, inline, hash, search, adds_hints } = settings;
         let fits = |algorithm: Algorithm| {
             hash.prehash_for(algorithm)?;
             algorithm.check_removed_bits(bits.unwrap_or(0))?;
-            fits(algorithm)
+            inline.check_suits(algorithm, hash)
         };
         let trust = match keys.algorithm.filter(|_| any_key) {
             Some(algorithm) => fits(algorithm).map(|()| Trust::AnyKey(algorithm))?,

@@ -53,9 +53,10 @@ pub fn note(text: &str) {
 
 fn say(level: &str, text: &str, colour: Option<Colour>) {
     // A key pasted where its path belongs must not reach a log.
-    let line = match text.find("-----BEGIN") {
+    let jwk = text.find('{').filter(|_| text.contains("\"kty"));
+    let line = match text.find("-----BEGIN").into_iter().chain(jwk).min() {
         Some(start) => format!(
-            "sigtrim: {level}: {}(a pem block; give its file or env://VAR)",
+            "sigtrim: {level}: {}(a key's text; give its file or env://VAR)",
             escape(&text[..start])
         ),
         None => format!("sigtrim: {level}: {}", escape(text)),

@@ -12,8 +12,8 @@ use crate::format::lines::LINE_LIMIT;
 use crate::format::signature::Received;
 use crate::{Error, ErrorKind, Message, Result};
 
-/// A message file up to this size is read at once, and closed.
-pub const SMALL_MESSAGE: usize = 16 << 10;
+/// A message up to this size is read at once, and closed.
+const SMALL_MESSAGE: usize = 64 << 10;
 
 /// How many files are open at a time.
 pub const FILE_BATCH: usize = 64;
@@ -63,10 +63,23 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 pub fn check_stdin_once(inputs: &[&Path]) -> Result<()> {
     if inputs.iter().filter(|path| is_stdin(path) || **path == Path::new("/dev/stdin")).count() > 1
     {
-        return Err(Error::unsupported("stdin can supply only one input")
-            .with_hint("put the key, the signature or the message in a file"));
+        return Err(stdin_taken());
     }
     Ok(())
+}
+
+pub fn stdin_taken() -> Error {
+    Error::unsupported("stdin can supply only one input")
+        .with_hint("put the key, the password, the signature or the message in a file")
+}
+
+/// Refuses a missing file or a folder, without opening it.
+pub fn check_is_there(path: &Path) -> Result<()> {
+    path.metadata().and_then(not_a_folder).map_err(|error| unreadable(path, &error))
+}
+
+fn not_a_folder(metadata: Metadata) -> io::Result<()> {
+    if metadata.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { Ok(()) }
 }
 
 pub fn unreadable(path: &Path, error: &io::Error) -> Error {
@@ -74,20 +87,26 @@ pub fn unreadable(path: &Path, error: &io::Error) -> Error {
 }
 
 pub fn open(path: &Path) -> Result<Box<dyn Read + Send>> {
+    open_any(path).map_err(|error| unreadable(path, &error))
+}
+
+fn open_any(path: &Path) -> io::Result<Box<dyn Read + Send>> {
     if is_stdin(path) { Ok(Box::new(io::stdin())) } else { Ok(Box::new(open_file(path)?)) }
 }
 
-fn open_file(path: &Path) -> Result<File> {
-    let file = File::open(path).and_then(|file| match file.metadata()?.is_dir() {
-        true => Err(io::ErrorKind::IsADirectory.into()),
-        false => Ok(file),
-    });
-    file.map_err(|error| unreadable(path, &error))
+fn open_file(path: &Path) -> io::Result<File> {
+    let file = File::open(path)?;
+    file.metadata().and_then(not_a_folder).map(|()| file)
 }
 
-/// A key or a signature. It may be a secret, so no copy of it is left behind.
 pub fn read_small(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
-    let mut reader = open(path)?;
+    read_small_as(path, &name(path))
+}
+
+/// A key, a password or a signature, which errors call `name`. No copy of it is left behind.
+pub fn read_small_as(path: &Path, name: &str) -> Result<Zeroizing<Vec<u8>>> {
+    let unreadable = |error| Error::io(format_args!("read {name}"), &error);
+    let mut reader = open_any(path).map_err(unreadable)?;
     // Larger than stdin's own buffer, which is then bypassed.
     let mut piece = Zeroizing::new([0; 16 << 10]);
     let mut contents = Zeroizing::new(Vec::new());
@@ -100,15 +119,13 @@ pub fn read_small(path: &Path) -> Result<Zeroizing<Vec<u8>>> {
         match read {
             Ok(0) => return Ok(contents),
             Ok(length) if contents.len() + length > SMALL_FILE_LIMIT => {
-                let cause = format!(
-                    "{} is larger than the limit of 1 MiB for a key or a signature",
-                    name(path)
-                );
+                let cause =
+                    format!("{name} is larger than the limit of 1 MiB for a key or a signature");
                 return Err(Error::new(ErrorKind::Limit, cause));
             }
             Ok(length) => contents = Zeroizing::new([&contents, &piece[..length]].concat()),
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(unreadable(path, &error)),
+            Err(error) => return Err(unreadable(error)),
         }
     }
 }
@@ -139,25 +156,25 @@ pub fn read_signature(path: &Path) -> Result<Received> {
 /// A message of any size. If it cannot be rewound but `is_read_again`, it is spooled to a private,
 /// nameless temporary file.
 pub fn open_message(path: &Path, is_read_again: bool) -> Result<Message<'static>> {
-    let mut pipe = if is_stdin(path) {
-        open(path)?
-    } else {
-        let file = open_file(path)?;
-        if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
-            let mut start = Vec::new();
-            (&file)
-                .take(SMALL_MESSAGE as u64 + 1)
-                .read_to_end(&mut start)
-                .map_err(|error| unreadable(path, &error))?;
-            return Ok(if start.len() <= SMALL_MESSAGE {
-                Message::from_cow(start.into())
-            } else {
-                Message::from_reader(Counted(file))
-            });
-        }
-        Box::new(file)
+    let failed = |error| unreadable(path, &error);
+    let (mut start, is_typed) = (Vec::new(), is_stdin(path) && io::stdin().is_terminal());
+    let mut is_small = |reader: &mut dyn Read| {
+        let mut read = || reader.take(SMALL_MESSAGE as u64 + 1).read_to_end(&mut start);
+        let length = if is_typed { progress::waiting(read) } else { read() };
+        length.map(|length| length <= SMALL_MESSAGE).map_err(failed)
     };
-    let is_typed = is_stdin(path) && io::stdin().is_terminal();
+    if !is_stdin(path) && size(path).is_some() {
+        let mut file = open_file(path).map_err(failed)?;
+        return Ok(match is_small(&mut file)? {
+            true => Message::from_cow(start.into()),
+            false => Message::from_reader(Counted(file)),
+        });
+    }
+    let mut pipe = open(path)?;
+    if is_small(&mut pipe)? {
+        return Ok(Message::from_cow(start.into()));
+    }
+    let mut pipe = Box::new(io::Cursor::new(start).chain(pipe));
     if !is_read_again && !is_typed {
         return Ok(Message::from_reader(Counted(OnePass { pipe, is_started: false })));
     }

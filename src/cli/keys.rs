@@ -4,28 +4,55 @@ use std::path::Path;
 
 use zeroize::Zeroizing;
 
-use super::args::KeyArgs;
-use super::input;
-use crate::format::keys::public_keys;
-use crate::{Algorithm, Error, PrivateKey, PublicKey, Result};
+use super::args::{KeyArgs, PasswordArgs};
+use super::{input, password};
+use crate::format::keys::{Stored, is_key_file, private_key, public_keys};
+use crate::{Algorithm, Error, ErrorKind, PrivateKey, PublicKey, Result};
 
-/// A path, `-` or `env://VAR`.
+/// A path, `-` or `env://VAR`. A key given in place of either name is not repeated in the error.
 fn read(source: &Path) -> Result<Zeroizing<Vec<u8>>> {
-    let Some(variable) = source.to_str().and_then(|source| source.strip_prefix("env://")) else {
-        return input::read_small(source);
+    let variable = source.to_str().and_then(|source| source.strip_prefix("env://"));
+    let read = match variable {
+        None => input::read_small(source),
+        Some(variable) => match std::env::var_os(variable).filter(|value| !value.is_empty()) {
+            Some(value) => Ok(Zeroizing::new(value.into_encoded_bytes())),
+            None => Err(Error::malformed(format!(
+                "the environment variable {variable} is empty or not set"
+            ))
+            .with_hint("export it; a secret that a ci job may not read arrives as an empty one")),
+        },
     };
-    match std::env::var_os(variable).filter(|value| !value.is_empty()) {
-        Some(value) => Ok(Zeroizing::new(value.into_encoded_bytes())),
-        None => Err(Error::malformed(format!(
-            "the environment variable {variable} is empty or not set"
-        ))),
-    }
+    read.map_err(|error| {
+        let name = variable.map_or(source.as_os_str().as_encoded_bytes(), str::as_bytes);
+        if error.kind() == ErrorKind::Limit || !is_key_file(name) && !resembles_a_key(name) {
+            return error;
+        }
+        Error::malformed("a key itself is given, where its file or variable should be named")
+            .with_hint("give a path, or env://VAR with no $; -P takes a public key inline")
+    })
 }
 
-pub fn private(source: &Path, algorithm: Option<Algorithm>) -> Result<PrivateKey> {
-    let key = PrivateKey::parse(&read(source)?)
-        .and_then(|key| check_algorithm(key.algorithm(), algorithm).map(|()| key));
-    key.map_err(|error| error.about(input::name(source)))
+/// A damaged key is still a secret. Paths seldom hold so long a run of letters and digits.
+fn resembles_a_key(name: &[u8]) -> bool {
+    name.contains(&b'\n')
+        || !name.contains(&b'.')
+            && name.split(|byte| b"/\\-_ ".contains(byte)).any(|run| run.len() >= 40)
+}
+
+pub fn private(
+    source: &Path,
+    algorithm: Option<Algorithm>,
+    password: &PasswordArgs,
+) -> Result<PrivateKey> {
+    let key = private_key(&read(source)?, algorithm).and_then(|stored| match stored {
+        Stored::Locked(key) => password::unlock(&key, password.file()),
+        Stored::Plain(_) if password.file().is_some() => {
+            Err(Error::unsupported("--password-file has no effect, as the key is not encrypted"))
+        }
+        Stored::Plain(key) => Ok(key),
+    });
+    key.and_then(|key| check_algorithm(key.algorithm(), algorithm).map(|()| key))
+        .map_err(|error| error.about(input::name(source)))
 }
 
 /// The keys that are supported, match `-a` and pass `fits`; at least one.

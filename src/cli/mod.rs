@@ -7,19 +7,25 @@ mod canvas;
 mod checker;
 mod console;
 mod cut;
+mod draft;
 mod input;
 mod keys;
+mod listed;
+mod near_miss;
 mod output;
+mod password;
 mod press;
 mod progress;
 mod report;
 mod rewrite;
+mod session;
 mod spared;
 mod subject;
 mod template;
 
 mod bench;
 mod keygen;
+mod manual;
 mod pubkey;
 mod sign;
 mod truncate;
@@ -76,6 +82,8 @@ pub fn run() -> ExitCode {
         Some(Command::Verify(args)) => verify::run(&args),
         Some(Command::Expand(args)) => verify::expand(&args),
         Some(Command::Bench(args)) => bench::run(&args),
+        Some(Command::Completions(args)) => manual::completions(&args),
+        Some(Command::Man) => manual::man(),
     });
     progress::stop();
     ExitCode::from(match ended {

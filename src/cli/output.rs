@@ -4,8 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
-
+use super::draft::Draft;
 use super::spared::Spared;
 use super::{Run, Stop, console, input, progress};
 use crate::format::signature::Format;
@@ -29,7 +28,7 @@ enum Target {
     /// A device or a pipe, which cannot be replaced.
     Stream(File),
     Draft {
-        draft: NamedTempFile,
+        draft: Draft,
         path: PathBuf,
         exists: bool,
         may_replace: bool,
@@ -78,10 +77,10 @@ impl Output {
         if let (Some(_), Replace::Sparing(spared)) = (&existing, replace) {
             spared.check(&real, &name)?;
         }
-        let draft = draft_beside(&real, is_secret).map_err(unwritable)?;
+        let draft = Draft::beside(&real, is_secret).map_err(unwritable)?;
         if let Some(metadata) = existing.as_ref().filter(|_| !is_secret) {
             // Some file systems have no permissions to keep.
-            let _ = draft.as_file().set_permissions(metadata.permissions());
+            let _ = draft.file.set_permissions(metadata.permissions());
         }
         let may_replace = !matches!(replace, Replace::Never);
         Ok(Self {
@@ -114,7 +113,7 @@ impl Output {
         let mut write = || match &mut self.target {
             Target::Stdout => io::stdout().write_all(bytes).and_then(|()| io::stdout().flush()),
             Target::Stream(stream) => stream.write_all(bytes),
-            Target::Draft { draft, .. } => draft.as_file_mut().write_all(bytes),
+            Target::Draft { draft, .. } => draft.file.write_all(bytes),
         };
         if self.is_terminal { progress::hidden(write) } else { write() }.map_err(
             |error| match error.kind() {
@@ -122,6 +121,25 @@ impl Output {
                 _ => Error::io(format_args!("write {}", self.name), &error).into(),
             },
         )
+    }
+
+    /// Waits for the disk, which may only then say that it is full.
+    pub fn sync(&self) -> Result<()> {
+        let Target::Draft { draft, .. } = &self.target else { return Ok(()) };
+        draft
+            .file
+            .sync_all()
+            .map_err(|error| Error::io(format_args!("write {}", self.name), &error))
+    }
+
+    /// Refuses to go on if this output is to replace `path`, an input that was found only now.
+    pub fn check_spares(&self, input: &Path) -> Result<()> {
+        match &self.target {
+            Target::Draft { path, exists: true, .. } => {
+                Spared::only(&[input]).check(path, &self.name)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Puts the file in place. Dropping an output instead leaves everything as it was.
@@ -136,12 +154,8 @@ impl Output {
 
     fn place(self, must_last: bool) -> Result<()> {
         let Target::Draft { draft, path, may_replace, exists } = self.target else { return Ok(()) };
-        let synced = if must_last || exists { draft.as_file().sync_all() } else { Ok(()) };
-        let placed = synced.and_then(|()| {
-            if may_replace { draft.persist(&path) } else { draft.persist_noclobber(&path) }
-                .map_err(|failure| failure.error)
-        });
-        placed.map(drop).map_err(|error| match error.kind() {
+        let synced = if must_last || exists { draft.file.sync_all() } else { Ok(()) };
+        synced.and_then(|()| draft.place(&path, may_replace)).map_err(|error| match error.kind() {
             io::ErrorKind::AlreadyExists => already_exists(&self.name),
             _ => Error::io(format_args!("write {}", self.name), &error),
         })
@@ -156,7 +170,7 @@ impl Output {
                 Ok(())
             }
             Target::Draft { draft, .. }
-                if draft.as_file().metadata().is_ok_and(|metadata| metadata.len() == 0) =>
+                if draft.file.metadata().is_ok_and(|metadata| metadata.len() == 0) =>
             {
                 Ok(())
             }
@@ -173,20 +187,4 @@ impl Output {
 fn already_exists(name: &str) -> Error {
     Error::unsupported(format!("{name} already exists"))
         .with_hint("choose another name, or replace it with --force")
-}
-
-fn draft_beside(path: &Path, is_secret: bool) -> io::Result<NamedTempFile> {
-    let mut options = File::options();
-    options.write(true).create_new(true);
-    cfg_select! {
-        unix => {
-            std::os::unix::fs::OpenOptionsExt::mode(&mut options, if is_secret { 0o600 } else { 0o666 });
-        }
-        _ => {
-            let _ = is_secret;
-        }
-    }
-    let folder =
-        path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    tempfile::Builder::new().prefix(".sigtrim-").make_in(folder, |draft| options.open(draft))
 }

@@ -2,18 +2,36 @@
 
 use std::path::{Path, PathBuf};
 
-use super::args::KeyArgs;
+use super::args::{KeyArgs, PasswordArgs};
 use super::output::{Output, Replace};
 use super::spared::Spared;
 use super::{Run, Status, input, keys};
-use crate::PublicKey;
 use crate::format::encoding::Encoding;
+use crate::format::keys::{to_jwk, to_openssh};
+use crate::{Error, PublicKey, Result};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum KeyFormat {
     Pem,
     Hex,
     Base64,
+    Jwk,
+    Openssh,
+}
+
+impl KeyFormat {
+    fn write(self, keys: &[PublicKey]) -> Result<String> {
+        let bare = |encoding: Encoding| {
+            keys.iter().map(move |key| encoding.encode(&key.to_bytes()) + "\n")
+        };
+        match self {
+            Self::Pem => Ok(keys.iter().map(PublicKey::to_pem).collect()),
+            Self::Hex => Ok(bare(Encoding::Hex).collect()),
+            Self::Base64 => Ok(bare(Encoding::Base64).collect()),
+            Self::Jwk => to_jwk(keys),
+            Self::Openssh => keys.iter().map(to_openssh).collect(),
+        }
+    }
 }
 
 #[derive(clap::Args)]
@@ -23,7 +41,9 @@ pub struct Args {
     key: Option<PathBuf>,
     #[command(flatten)]
     public: KeyArgs,
-    /// SPKI as PEM, or the bare key
+    #[command(flatten)]
+    password: PasswordArgs,
+    /// hex and base64 are the bare key, and jwk is a set if there are several
     #[arg(short, long, default_value = "pem")]
     format: KeyFormat,
     /// Write here, not to stdout
@@ -35,24 +55,21 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Run {
+    if args.key.is_none() && args.password.file().is_some() {
+        return Err(Error::unsupported("--password-file has no effect without -k").into());
+    }
+    let secrets: Vec<&Path> = args.key.as_deref().into_iter().chain(args.password.file()).collect();
     let inputs: Vec<&Path> =
-        args.key.iter().chain(&args.public.paths).map(PathBuf::as_path).collect();
+        args.public.paths.iter().map(PathBuf::as_path).chain(secrets.clone()).collect();
     input::check_stdin_once(&inputs)?;
     let keys = match &args.key {
-        Some(source) => vec![keys::private(source, args.public.algorithm)?.public_key()],
+        Some(source) => {
+            vec![keys::private(source, args.public.algorithm, &args.password)?.public_key()]
+        }
         None => keys::public(&args.public, |_| Ok(()))?,
     };
-    let write = |key: &PublicKey| match args.format {
-        KeyFormat::Pem => key.to_pem(),
-        KeyFormat::Hex => Encoding::Hex.encode(&key.to_bytes()) + "\n",
-        KeyFormat::Base64 => Encoding::Base64.encode(&key.to_bytes()) + "\n",
-    };
-    let spared = if args.force {
-        Spared::only(args.key.as_deref().as_slice())
-    } else {
-        Spared::new(&inputs)
-    };
+    let spared = if args.force { Spared::only(&secrets) } else { Spared::new(&inputs) };
     Output::open(args.output.as_deref(), Replace::Sparing(&spared))?
-        .write_whole(keys.iter().map(write).collect::<String>().as_bytes())?;
+        .write_whole(args.format.write(&keys)?.as_bytes())?;
     Ok(Status::Done)
 }

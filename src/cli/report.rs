@@ -103,7 +103,7 @@ impl Report {
         match self.style {
             Style::Verdicts => {
                 // The verdict FAILED already says "invalid".
-                if Status::of_error(error) == Status::Trouble {
+                if Status::of_error(error) == Status::Trouble || error.hint().is_some() {
                     console::error(&subject.blame(error));
                 }
                 pending.extend(self.verdict(subject, "FAILED", Colour::Red));

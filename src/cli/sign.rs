@@ -5,7 +5,7 @@ use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 
-use super::args::{self, FORMAT_HELP, HashArgs, MessageArgs, PayloadArgs};
+use super::args::{self, FORMAT_HELP, HashArgs, MessageArgs, PasswordArgs, PayloadArgs};
 use super::batches::{self, Blanks};
 use super::cut::{Amount, Cut};
 use super::output::{Output, Replace};
@@ -54,6 +54,8 @@ pub struct Args {
     #[arg(long, value_name = "N", help_heading = "Tuning")]
     threads: Option<NonZero<usize>>,
     #[command(flatten)]
+    password: PasswordArgs,
+    #[command(flatten)]
     inline: MessageArgs,
     #[command(flatten)]
     payloads: PayloadArgs,
@@ -74,7 +76,7 @@ struct Signer<'a> {
 pub fn run(args: &Args) -> Run {
     let inline = args.inline.given();
     let files = if inline.is_some() { Vec::new() } else { input::or_stdin(&args.files) };
-    let inputs = [&files[..], &[args.key.as_path()]].concat();
+    let inputs = [&files[..], &[args.key.as_path()], args.password.file().as_slice()].concat();
     input::check_stdin_once(&inputs)?;
     let cut = Cut { amount: args.bits.or(Some(Amount::Bits(0))), max_bits: args.max_bits };
     if args.max_bits.is_some() && !cut.is_auto() {
@@ -89,7 +91,7 @@ pub fn run(args: &Args) -> Run {
     }
     let signer = Signer {
         args,
-        key: keys::private(&args.key, args.algorithm)?,
+        key: keys::private(&args.key, args.algorithm, &args.password)?,
         cut,
         format: args.format.unwrap_or_default(),
         spared: Spared::new(&inputs),
@@ -114,7 +116,10 @@ pub fn run(args: &Args) -> Run {
         // A stream may replace its own input, as it keeps all that the input held.
         let (encoding, output) = (
             signer.format.as_field()?,
-            Output::open(args.output.as_deref(), Replace::Sparing(&Spared::new(&[])))?,
+            Output::open(
+                args.output.as_deref(),
+                Replace::Sparing(&Spared::new(&signer.inputs[files.len()..])),
+            )?,
         );
         rewrite::run(&files, output, encoding, |lines| {
             workers.map(lines, |line| cut.apply(&signer.sign_line(line.object()?)?))

@@ -12,7 +12,7 @@ use super::press::{self, Press, Ticket};
 use super::rewrite::{self, Parsed};
 use super::spared::Spared;
 use super::subject::Subject;
-use super::{Run, Status, input, progress};
+use super::{Run, Status, input, near_miss, progress};
 use crate::cpu::Workers;
 use crate::format::payload::needs_message;
 use crate::format::record;
@@ -173,7 +173,6 @@ fn no_message() -> Error {
 
 /// The checker, if keys are given. Refuses the options that cannot take effect.
 fn checker(args: &Args, has_payloads: bool) -> Result<Option<Checker>> {
-    let inline = args.inline.given().map(|(_, message)| args.hash.apply(message));
     let lacks_message = !args.has_message() && !args.is_batch();
     let fits = |algorithm: Algorithm| {
         args.cut().check_suits(algorithm)?;
@@ -207,13 +206,12 @@ fn checker(args: &Args, has_payloads: bool) -> Result<Option<Checker>> {
         keys: &args.keys,
         any_key: args.any_key,
         bits: None,
+        inline: &args.inline,
         hash: &args.hash,
         search: &args.search,
         adds_hints: false,
     };
-    let checker = Checker::new(&settings, |algorithm| {
-        inline.as_ref().map_or(Ok(()), |message| message.prehash_for(algorithm).map(drop))
-    })?;
+    let checker = Checker::new(&settings)?;
     checker.check_output(fits)?;
     // A signature that is to be cut past the default limit may already be past it.
     let deep = Algorithm::ALL
@@ -246,7 +244,7 @@ impl Reader<'_> {
         let Some(checker) = &mut self.checker else { return self.unchecked(&received) };
         let job =
             checker.job(&received, None, |is_read_again| Ok(args.hash.apply(open(is_read_again)?)));
-        checked(checker, &[job]).remove(0)
+        Ok(near_miss::check(checker, &[job], &args.hash).remove(0)?.received.clone())
     }
 
     fn of_lines(&mut self, lines: &[Parsed]) -> Vec<Result<Signature>> {

@@ -1,24 +1,23 @@
 //! `sigtrim verify`, and `sigtrim expand`, which also prints the signature.
 
 use std::collections::HashSet;
+use std::mem::take;
 use std::path::{Path, PathBuf};
 
-use super::args::{FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, SearchArgs};
-use super::arrivals::{self, Carrier};
-use super::batches::{Blanks, Gauge};
-use super::checker::{Checker, Job, Settings};
-use super::output::{Output, Replace};
-use super::report::{Report, Style, Verdict};
-use super::rewrite::Parsed;
-use super::spared::Spared;
-use super::subject::Subject;
-use super::{Run, Status, batches, input, progress};
-use crate::format::payload::{Form, check_whole_bytes};
-use crate::format::signature::{Format, Received};
-use crate::{Error, Result};
+use clap::ArgMatches;
 
-/// Enough files at once for the batch equation.
-const MOST_FILES: usize = 1024;
+use super::args::{FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, SearchArgs, SignatureArgs};
+use super::arrivals::Carrier;
+use super::checker::{Checker, Settings};
+use super::listed::Listed;
+use super::output::{Output, Replace};
+use super::report::{Report, Style};
+use super::session::Session;
+use super::spared::Spared;
+use super::{Run, input, progress};
+use crate::format::payload::{Form, check_whole_bytes};
+use crate::format::signature::Format;
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 #[group(id = "verify")]
@@ -28,12 +27,8 @@ pub struct Args {
     files: Vec<PathBuf>,
     #[command(flatten)]
     keys: KeyArgs,
-    /// The signature's file, when it is not FILE.sig
-    #[arg(short, long, value_name = "PATH", conflicts_with = "jsonl")]
-    signature: Option<PathBuf>,
-    /// The signature, inline
-    #[arg(short = 'S', long, value_name = "TEXT", conflicts_with_all = ["signature", "jsonl"])]
-    signature_text: Option<String>,
+    #[command(flatten)]
+    signature: SignatureArgs,
     /// How many bits every signature lacks; needed only if that is no multiple of 8
     #[arg(short = 't', long, value_name = "BITS")]
     bits: Option<u32>,
@@ -60,6 +55,20 @@ pub struct Args {
     hash: HashArgs,
     #[command(flatten)]
     search: SearchArgs,
+}
+
+impl Args {
+    /// Clap keeps `--qr` and `FILE` apart, which loses the order of `--qr a b --qr c`.
+    pub fn order_images(&mut self, matches: &ArgMatches) {
+        if self.carriers.qr.is_empty() {
+            return;
+        }
+        let places = ["qr", "files"].into_iter().filter_map(|id| matches.indices_of(id)).flatten();
+        let paths = take(&mut self.carriers.qr).into_iter().chain(take(&mut self.files));
+        let mut images: Vec<_> = places.zip(paths).collect();
+        images.sort();
+        self.carriers.qr = images.into_iter().map(|(_, path)| path).collect();
+    }
 }
 
 #[derive(clap::Args)]
@@ -89,6 +98,19 @@ impl CarrierArgs {
 }
 
 #[derive(clap::Args)]
+pub struct VerifyArgs {
+    #[command(flatten)]
+    pub common: Args,
+    /// Check this sha256sum or sha512sum list's signature, then each file in it. Repeatable
+    #[arg(long, value_name = "SUMS", help_heading = "Checksum lists",
+        conflicts_with_all = ["files", "inline", "jsonl", "any_key", "payload", "lines", "qr"])]
+    check: Vec<PathBuf>,
+    /// Skip the listed files that are absent; one must be present
+    #[arg(long, help_heading = "Checksum lists")]
+    ignore_missing: bool,
+}
+
+#[derive(clap::Args)]
 pub struct ExpandArgs {
     #[arg(short, long, help = FORMAT_HELP, conflicts_with = "quiet")]
     format: Option<Format>,
@@ -99,17 +121,31 @@ pub struct ExpandArgs {
     #[arg(long, conflicts_with = "quiet")]
     hint: bool,
     #[command(flatten)]
-    verify: Args,
+    pub common: Args,
 }
 
-pub fn run(args: &Args) -> Run {
-    check(args, None, None, false)
+/// What one of the two commands adds to the options that they share.
+#[derive(Default)]
+struct Extras<'a> {
+    lists: &'a [PathBuf],
+    ignores_missing: bool,
+    format: Option<Format>,
+    form: Option<Form>,
+    adds_hints: bool,
+}
+
+pub fn run(args: &VerifyArgs) -> Run {
+    if args.ignore_missing && args.check.is_empty() {
+        return Err(Error::unsupported("--ignore-missing has no effect without --check").into());
+    }
+    let (lists, ignores_missing) = (&args.check, args.ignore_missing);
+    check(&args.common, &Extras { lists, ignores_missing, ..Extras::default() })
 }
 
 pub fn expand(args: &ExpandArgs) -> Run {
     let form = match (args.format, args.packed) {
         (Some(Format::Payload), is_packed) => {
-            args.verify.inline.check_suits_payload()?;
+            args.common.inline.check_suits_payload()?;
             Some(if is_packed { Form::Packed } else { Form::Readable })
         }
         (_, true) => {
@@ -117,13 +153,15 @@ pub fn expand(args: &ExpandArgs) -> Run {
         }
         _ => None,
     };
-    check(&args.verify, Some(args.format.unwrap_or_default()), form, args.hint)
+    let format = Some(args.format.unwrap_or_default());
+    check(&args.common, &Extras { format, form, adds_hints: args.hint, ..Extras::default() })
 }
 
-/// `format`, `form` and `adds_hints` are those of `expand`.
-fn check(args: &Args, format: Option<Format>, form: Option<Form>, adds_hints: bool) -> Run {
+fn check(args: &Args, extras: &Extras) -> Run {
+    let &Extras { lists, ignores_missing, format, form, adds_hints } = extras;
     let inline = args.inline.given().map(|(word, message)| (word, args.hash.apply(message)));
-    let (carrier, named) = (args.carriers.carrier(), [&args.carriers.qr[..], &args.files].concat());
+    let (carrier, named) =
+        (args.carriers.carrier(), [&args.carriers.qr[..], &args.files, lists].concat());
     let files = if inline.is_some() { Vec::new() } else { input::or_stdin(&named) };
     let files =
         if args.jsonl || carrier.is_some() { files } else { without_signature_files(files) };
@@ -132,36 +170,38 @@ fn check(args: &Args, format: Option<Format>, form: Option<Form>, adds_hints: bo
     }
     let spared: Vec<&Path> =
         files.iter().copied().chain(args.keys.paths.iter().map(PathBuf::as_path)).collect();
-    input::check_stdin_once(&[&spared[..], args.signature.as_deref().as_slice()].concat())?;
+    let inputs = [&spared[..], args.signature.path.as_deref().as_slice()].concat();
+    input::check_stdin_once(&inputs)?;
     let style = style(args, format, files.len())?;
 
     let settings = Settings {
         keys: &args.keys,
         any_key: args.any_key,
         bits: args.bits,
+        inline: &args.inline,
         hash: &args.hash,
         search: &args.search,
         adds_hints,
     };
-    let checker = Checker::new(&settings, |algorithm| {
-        inline.as_ref().map_or(Ok(()), |(_, message)| message.prehash_for(algorithm).map(drop))
-    })?;
+    let checker = Checker::new(&settings)?;
     checker.check_output(|algorithm| match adds_hints {
         true => format.unwrap_or_default().check_suits_hint(algorithm, 0),
         false => format.unwrap_or_default().check_suits(algorithm, 0),
     })?;
     let output = open_output(args, format, &files, &spared)?;
-    let mut session = Session { args, checker, report: Report { style, form, output } };
+    let report = Report { style, form, output };
+    let mut session = Session { signature: &args.signature, hash: &args.hash, checker, report };
     if !args.quiet {
         args.inline.warn_if_file_name();
         progress::start();
     }
 
     let status = match inline {
-        Some((word, message)) => {
-            let job = signature(args, None)
-                .and_then(|signature| session.checker.job(&signature, None, |_| Ok(message)));
-            session.judge(vec![Subject::Argument(word)], &[job])?
+        Some((word, message)) => session.judge_argument(word, message)?,
+        None if !lists.is_empty() => {
+            let is_stdin_taken = inputs.iter().any(|path| input::is_stdin(path)).into();
+            let workers = session.checker.workers();
+            session.judge_lists(&files, &Listed { ignores_missing, is_stdin_taken, workers })?
         }
         None if args.jsonl => session.judge_lines(&files)?,
         None => match carrier {
@@ -173,7 +213,7 @@ fn check(args: &Args, format: Option<Format>, form: Option<Form>, adds_hints: bo
 }
 
 fn style(args: &Args, format: Option<Format>, files: usize) -> Result<Style> {
-    if files > 1 && (args.signature.is_some() || args.signature_text.is_some()) {
+    if files > 1 && args.signature.is_given() {
         return Err(Error::unsupported(
             "-s and -S give one signature, but several files are named",
         )
@@ -209,7 +249,7 @@ fn open_output(
 ) -> Result<Output> {
     let mut signatures: Vec<PathBuf> =
         files.iter().map(|path| input::with_suffix(path, ".sig")).collect();
-    signatures.extend(args.signature.clone());
+    signatures.extend(args.signature.path.clone());
     if format.is_some() && !args.json && files.len() <= 1 {
         signatures.clear();
     }
@@ -226,106 +266,4 @@ fn without_signature_files(mut files: Vec<&Path>) -> Vec<&Path> {
         files.iter().map(|path| input::with_suffix(path, ".sig")).collect();
     files.retain(|path| !signatures.contains(*path));
     files
-}
-
-fn signature(args: &Args, file: Option<&Path>) -> Result<Received> {
-    const WHERE: &str = "-s names the signature's file, and -S gives it inline";
-    match (&args.signature_text, &args.signature, file.filter(|file| !input::is_stdin(file))) {
-        (Some(text), ..) => Received::from_text(text).map_err(|error| error.about("-S")),
-        (_, Some(path), _) => input::read_signature(path),
-        (_, _, Some(file)) => {
-            std::fs::metadata(file).map_err(|error| input::unreadable(file, &error))?;
-            let path = input::with_suffix(file, ".sig");
-            input::read_signature(&path).map_err(|error| match (path.exists(), file.extension()) {
-                (true, _) => error,
-                (false, Some(extension)) if extension == "sig" => {
-                    error.with_hint("name the signed file, not its signature")
-                }
-                (false, _) => error.with_hint(WHERE),
-            })
-        }
-        _ => Err(Error::unsupported("no signature is given").with_hint(WHERE)),
-    }
-}
-
-struct Session<'a> {
-    args: &'a Args,
-    checker: Checker,
-    report: Report,
-}
-
-impl Session<'_> {
-    fn judge(&mut self, subjects: Vec<Subject>, jobs: &[Result<Job>]) -> Run {
-        let results = self.checker.check(jobs);
-        let verdicts =
-            subjects.into_iter().zip(jobs).zip(results).map(|((subject, job), result)| Verdict {
-                subject,
-                message: job.as_ref().ok().and_then(|job| job.message.bytes()),
-                result,
-            });
-        self.report.add(&verdicts.collect::<Vec<_>>(), &self.checker.workers())
-    }
-
-    fn judge_files(&mut self, files: &[&Path]) -> Run {
-        let (args, mut status) = (self.args, Status::Done);
-        let mut files = files.iter().peekable();
-        while files.peek().is_some() {
-            // Small files are in memory and closed, so a batch of them can be long.
-            let (mut subjects, mut jobs, mut held) = (Vec::new(), Vec::new(), 0);
-            while let Some(&path) =
-                files.next_if(|_| held < input::FILE_BATCH && jobs.len() < MOST_FILES)
-            {
-                let open = |is_read_again| match self.report.form {
-                    Some(_) => Ok(args.hash.message(input::read_for_payload(path)?.into())),
-                    None => Ok(args.hash.apply(input::open_message(path, is_read_again)?)),
-                };
-                let job = signature(args, Some(path))
-                    .and_then(|signature| self.checker.job(&signature, None, open));
-                let is_small = |job: &Job| {
-                    job.message.bytes().is_some_and(|bytes| bytes.len() <= input::SMALL_MESSAGE)
-                };
-                held += usize::from(job.as_ref().is_ok_and(|job| !is_small(job)));
-                subjects.push(Subject::File(path));
-                jobs.push(job);
-            }
-            status.raise(self.judge(subjects, &jobs)?);
-        }
-        Ok(status)
-    }
-
-    fn judge_payloads(&mut self, carrier: Carrier, files: &[&Path]) -> Run {
-        let (args, workers) = (self.args, self.checker.workers());
-        arrivals::for_each(carrier, files, &workers, |batch| {
-            if let Style::Signatures(format) = self.report.style
-                && format.is_binary()
-                && batch.len() > 1
-            {
-                let cause = format!(
-                    "the {format} format holds one signature, but the image has several codes"
-                );
-                return Err(Error::unsupported(cause).into());
-            }
-            let jobs: Vec<_> = batch
-                .iter()
-                .map(|arrival| self.checker.job_of_payload(arrival.payload()?, &args.hash))
-                .collect();
-            self.judge(batch.iter().map(|arrival| arrival.subject).collect(), &jobs)
-        })
-    }
-
-    fn judge_lines(&mut self, files: &[&Path]) -> Run {
-        let (args, workers) = (self.args, self.checker.workers());
-        let mut gauge = Gauge::new(files);
-        batches::for_each(files, Blanks::Skip, |batch| {
-            self.checker.forecast(
-                gauge.advance(batch.iter().flat_map(|(_, line)| line).map(|line| line.len())),
-            );
-            let read = workers.map(batch, |line| {
-                let Parsed { subject, object } = Parsed::new(line);
-                (subject, object.and_then(|object| self.checker.job_of_line(&object, &args.hash)))
-            });
-            let (subjects, jobs): (_, Vec<_>) = read.into_iter().unzip();
-            self.judge(subjects, &jobs)
-        })
-    }
 }

@@ -18,7 +18,8 @@ impl<'a> Object<'a> {
         let text = str::from_utf8(bytes).map_err(|error| {
             Error::malformed(format!("byte {} is not valid utf-8", error.valid_up_to() + 1))
         })?;
-        let mut reader = serde_json::Deserializer::from_str(text);
+        // Files that were joined keep a BOM each.
+        let mut reader = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
         let parsed =
             reader.deserialize_map(Members).and_then(|members| reader.end().map(|()| members));
         let members = parsed.map_err(|error| match error.is_data() {

@@ -1,5 +1,5 @@
-//! From bytes to typed values and back: text encodings, JSON, key files, payloads and QR codes.
-//! No input or output.
+//! From bytes to typed values and back: text encodings, JSON, key files, checksum lists,
+//! payloads and QR codes. No input or output.
 
 mod digits;
 pub mod encoding;
@@ -10,8 +10,11 @@ pub mod payload;
 mod pem;
 pub mod qr;
 pub mod record;
+pub mod secret;
 pub mod signature;
-mod text;
+pub mod sums;
+pub mod text;
+pub mod tidy;
 
 /// The most that a key or signature file may hold.
 pub const SMALL_FILE_LIMIT: usize = 1 << 20;

@@ -2,6 +2,7 @@
 
 use super::encoding::{self, Encoding};
 use super::json::{Object, Writer};
+use super::tidy::tidy;
 use super::{payload, text};
 use crate::names::named;
 use crate::signature::{check_can_have_hint, check_has_der};
@@ -98,7 +99,8 @@ impl Received {
     }
 
     pub fn from_text(text: &str) -> Result<Self> {
-        match text.trim_start().bytes().next() {
+        let text = &*tidy(text);
+        match text.bytes().next() {
             None => Err(Error::malformed("the signature is empty")),
             Some(b'{') => {
                 let object = Object::parse(text.as_bytes())?;
@@ -108,6 +110,9 @@ impl Received {
             Some(_) if text.contains("-----BEGIN ") => {
                 Err(Error::malformed("this is a pem file, such as a key, and not a signature"))
             }
+            Some(_) if text.starts_with("untrusted comment:") => Err(Error::malformed(
+                "this is a file of minisign or signify, whose signatures are not supported",
+            )),
             Some(_) if payload::is_readable(text) => {
                 Err(Error::malformed("this is a payload, and not a bare signature")
                     .with_hint("--payload and --lines read payloads"))

@@ -1,4 +1,4 @@
-//! Tells text from binary data, and undoes what editors and shells do to it.
+//! Tells text from binary data, and decodes it however it was saved.
 
 use zeroize::Zeroizing;
 
@@ -42,6 +42,15 @@ pub fn decode(bytes: &[u8]) -> Option<Zeroizing<String>> {
         .into_iter()
         .filter_map(|order| utf16(bytes, order))
         .find(|text| is_text(text))
+}
+
+/// The ASCII in bytes that are not text as a whole: a comment in a legacy code page, a NUL or Ctrl-Z
+/// at the end, or UTF-8 and UTF-16 in one file.
+pub fn ascii_of(bytes: &[u8]) -> Zeroizing<String> {
+    let mut text = Zeroizing::new(String::with_capacity(bytes.len()));
+    let is_kept = |byte: &&u8| matches!(byte, b' '..=b'~') || byte.is_ascii_whitespace();
+    text.extend(bytes.iter().filter(is_kept).map(|&byte| char::from(byte)));
+    text
 }
 
 /// Nearly any bytes are valid UTF-16, and one signature in 2^15 starts like a BOM. So the text must

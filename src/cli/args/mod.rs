@@ -1,33 +1,26 @@
 //! The grammar of the command line. Each command's own options are in its file.
 
+mod examples;
 mod payloads;
 mod shared;
+mod signature;
 
 use clap::error::ErrorKind as Complaint;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use payloads::PayloadArgs;
-pub use shared::{EngineArgs, FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, SearchArgs, threads};
+pub use shared::{
+    EngineArgs, FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, PasswordArgs, SearchArgs, threads,
+};
+pub use signature::SignatureArgs;
 
 use super::output::Output;
-use super::{Run, bench, keygen, pubkey, sign, truncate, verify};
+use super::{Run, bench, keygen, manual, pubkey, sign, truncate, verify};
 use crate::Error;
-
-const EXAMPLES: &str = "\
-Examples:
-  sigtrim keygen -o gate                    writes gate.key and gate.pub
-  sigtrim sign -k gate.key -t 32 app.tar    writes app.tar.sig, 60 bytes as base64
-  sigtrim verify -p gate.pub app.tar        prints app.tar: OK
-  sigtrim expand -p gate.pub app.tar        prints the standard 64 bytes
-
-  sigtrim sign -k gate.key -m 'SEAT 14C' -t auto --qr ticket.png
-  sigtrim verify -p gate.pub --qr photo.jpg      prints SEAT 14C
-
-Exit status: 0 valid or done, 1 invalid, 2 could not be checked or done.";
 
 /// Makes signatures shorter without making them weaker
 #[derive(Parser)]
-#[command(name = "sigtrim", bin_name = "sigtrim", version, after_help = EXAMPLES, arg_required_else_help = false)]
+#[command(name = "sigtrim", bin_name = "sigtrim", version, after_help = examples::TOP, arg_required_else_help = false)]
 struct Arguments {
     #[command(subcommand)]
     command: Command,
@@ -36,31 +29,57 @@ struct Arguments {
 #[derive(Subcommand)]
 pub enum Command {
     /// Make a key pair
+    #[command(after_help = examples::KEYGEN)]
     Keygen(keygen::Args),
     /// Sign messages
+    #[command(after_help = examples::SIGN)]
     Sign(sign::Args),
     /// Shorten anyone's signature
+    #[command(after_help = examples::TRUNCATE)]
     Truncate(truncate::Args),
     /// Check signatures, full or short
-    Verify(verify::Args),
+    #[command(after_help = examples::VERIFY)]
+    Verify(verify::VerifyArgs),
     /// Check signatures, and print them in full
+    #[command(after_help = examples::EXPAND)]
     Expand(verify::ExpandArgs),
     /// Print a public key
+    #[command(after_help = examples::PUBKEY)]
     Pubkey(pubkey::Args),
     /// Measure size against time on this machine
+    #[command(after_help = examples::BENCH)]
     Bench(bench::Args),
+    /// Print a shell's completions
+    #[command(after_help = examples::COMPLETIONS)]
+    Completions(manual::CompletionsArgs),
+    /// Print the manual page
+    #[command(after_help = examples::MAN)]
+    Man,
 }
 
-/// `None` once help or the version has been printed.
-pub fn parse() -> Run<Option<Command>> {
-    let grammar = Arguments::command().mut_subcommands(|command| {
+pub fn grammar() -> clap::Command {
+    Arguments::command().mut_subcommands(|command| {
         command.mut_args(|arg| {
             let takes_a_value = !arg.is_positional() && arg.get_action().takes_values();
             arg.allow_hyphen_values(takes_a_value)
         })
-    });
-    match grammar.try_get_matches().and_then(|matches| Arguments::from_arg_matches(&matches)) {
-        Ok(arguments) => Ok(Some(arguments.command)),
+    })
+}
+
+fn command(matches: &ArgMatches) -> Result<Command, clap::Error> {
+    let mut command = Arguments::from_arg_matches(matches)?.command;
+    match (&mut command, matches.subcommand()) {
+        (Command::Verify(args), Some((_, matches))) => args.common.order_images(matches),
+        (Command::Expand(args), Some((_, matches))) => args.common.order_images(matches),
+        _ => {}
+    }
+    Ok(command)
+}
+
+/// `None` once help or the version has been printed.
+pub fn parse() -> Run<Option<Command>> {
+    match grammar().try_get_matches().and_then(|matches| command(&matches)) {
+        Ok(command) => Ok(Some(command)),
         Err(help) if matches!(help.kind(), Complaint::DisplayHelp | Complaint::DisplayVersion) => {
             Output::stdout().write(help.render().to_string().as_bytes())?;
             Ok(None)

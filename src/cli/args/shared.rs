@@ -10,6 +10,7 @@ use clap::Args;
 use crate::cli::console;
 use crate::format::encoding::decode_hex;
 use crate::format::payload::needs_message;
+use crate::format::tidy::tidy;
 use crate::{Algorithm, Engine, Error, Message, Prehash, Result, Verifier};
 
 pub const FORMAT_HELP: &str = "base64, base64url, hex, digits, raw, der (full p256 only), json, or payload (with the message) [default: base64]";
@@ -33,6 +34,19 @@ impl KeyArgs {
     }
 }
 
+#[derive(Args)]
+pub struct PasswordArgs {
+    /// The key's password is this file's first line [default: SIGTRIM_PASSWORD, or the terminal]
+    #[arg(long, value_name = "PATH")]
+    password_file: Option<PathBuf>,
+}
+
+impl PasswordArgs {
+    pub fn file(&self) -> Option<&Path> {
+        self.password_file.as_deref()
+    }
+}
+
 /// A message on the command line.
 #[derive(Args)]
 #[group(id = "inline", multiple = false)]
@@ -50,6 +64,12 @@ impl MessageArgs {
     pub fn given(&self) -> Option<(&'static str, Message<'_>)> {
         let text = self.text().map(|text| ("message", Message::new(text)));
         text.or(self.digest.as_ref().map(|digest| ("digest", Message::from_digest(digest))))
+    }
+
+    /// Whether the message, if there is one, suits `algorithm` under these hashing options.
+    pub fn check_suits(&self, algorithm: Algorithm, hash: &HashArgs) -> Result<()> {
+        self.given()
+            .map_or(Ok(()), |(_, message)| hash.apply(message).prehash_for(algorithm).map(drop))
     }
 
     /// Refuses a digest, for a command that is to write a payload.
@@ -76,7 +96,7 @@ impl MessageArgs {
 }
 
 fn parse_digest(text: &str) -> Result<Box<[u8]>> {
-    decode_hex(text).map(Vec::into_boxed_slice)
+    decode_hex(&tidy(text)).map(Vec::into_boxed_slice)
 }
 
 #[derive(Args)]
@@ -175,7 +195,7 @@ pub struct SearchArgs {
 }
 
 /// Bytes, or a number of K, M, G or T, which count in powers of 1024 however they are spelled.
-fn parse_size(text: &str) -> Result<u64> {
+pub fn parse_size(text: &str) -> Result<u64> {
     let (number, unit) =
         text.split_at(text.find(|c: char| !c.is_ascii_digit() && c != '.').unwrap_or(text.len()));
     let power = match unit.trim().to_ascii_lowercase().as_str() {

@@ -1,43 +1,87 @@
-//! The DER structures that hold keys.
+//! The DER structures that hold keys: PKCS#8, SEC1, SPKI and X.509.
 
-use pkcs8::der::asn1::OctetStringRef;
-use pkcs8::der::{AnyRef, Decode};
-use pkcs8::{AlgorithmIdentifierRef, ObjectIdentifier, PrivateKeyInfoRef, SubjectPublicKeyInfoRef};
+use ed25519_dalek::pkcs8::{KeypairBytes, PublicKeyBytes};
+use pkcs8::der::{AnyRef, Decode, Encode, SecretDocument, Tag, Tagged};
+use pkcs8::{
+    AlgorithmIdentifierRef, EncodePrivateKey, EncodePublicKey, LineEnding, ObjectIdentifier,
+    PrivateKeyInfoRef, SubjectPublicKeyInfoRef,
+};
+use x509_cert::certificate::{CertificateInner, Raw};
+use zeroize::Zeroizing;
 
-use super::Key;
+use super::{Key, Locked, damaged, names};
 use crate::private_key::Private;
+use crate::public_key::Public;
 use crate::{Algorithm, Error, PrivateKey, PublicKey, Result};
 
 const EC_PUBLIC_KEY: ObjectIdentifier = ObjectIdentifier::new_unwrap("1.2.840.10045.2.1");
+const ALWAYS_ENCODES: &str = "a valid key has a der form";
 
-/// `None` if `der` is none of the structures.
-pub fn key(der: &[u8]) -> Option<Result<Key>> {
-    if let Ok(info) = SubjectPublicKeyInfoRef::from_der(der) {
-        let point = info.subject_public_key.as_bytes()?;
-        return Some(
-            algorithm(&info.algorithm)
-                .and_then(|algorithm| PublicKey::from_bytes(algorithm, point))
-                .map(Key::Public),
-        );
+/// `None` if `bytes` are none of the structures. White space may follow one.
+pub fn key(bytes: &[u8]) -> Option<Result<Key>> {
+    let (_, rest) = AnyRef::from_der_partial(bytes).ok()?;
+    let der = rest.trim_ascii().is_empty().then(|| &bytes[..bytes.len() - rest.len()])?;
+    if let Some(key) = from_spki(der).or_else(|| Some(Certificate::parse(der)?.key)) {
+        return Some(key.map(Key::Public));
     }
     let private = if let Ok(info) = PrivateKeyInfoRef::from_der(der) {
         algorithm(&info.algorithm).and_then(|algorithm| from_pkcs8(algorithm, info))
     } else if let Ok(sec1) = sec1::EcPrivateKey::from_der(der) {
         from_sec1(sec1)
     } else {
-        let [scheme, data] = <[AnyRef; 2]>::try_from(Vec::from_der(der).ok()?).ok()?;
-        scheme
-            .decode_as::<AlgorithmIdentifierRef>()
-            .ok()
-            .and(data.decode_as::<&OctetStringRef>().ok())?;
-        Err(encrypted())
+        return by_outline(der);
     };
     Some(private.map(|key| Key::Private(PrivateKey(Box::new(key)))))
 }
 
-pub fn encrypted() -> Error {
-    Error::unsupported("the key is encrypted with a password, which is not supported")
-        .with_hint("pass it through openssl: `openssl pkey -in KEY | sigtrim sign -k - FILE`")
+/// The structures that are told by the types of their members.
+fn by_outline(der: &[u8]) -> Option<Result<Key>> {
+    let members = Vec::<AnyRef>::from_der(der).ok()?;
+    let tags: Vec<Tag> = members.iter().map(Tagged::tag).collect();
+    Some(match (tags.as_slice(), members.first()?.value()) {
+        ([Tag::Sequence, Tag::OctetString], _) => Locked::pkcs8(der).map(Key::Locked),
+        ([Tag::Integer, Tag::OctetString, Tag::ContextSpecific { .. }, ..], [1]) => {
+            Err(unnamed_curve())
+        }
+        ([Tag::Integer, Tag::Sequence, ..], [3]) => {
+            Err(Error::unsupported("the key is in a pkcs#12 file, which is not supported")
+                .with_hint("`openssl pkcs12 -in FILE -out NEW` converts it"))
+        }
+        // A signature is two integers too, but shorter ones than a modulus.
+        ([Tag::Integer, Tag::Integer], modulus) if modulus.len() > 100 => {
+            Err(names::unsupported("rsa"))
+        }
+        (tags, [0]) if tags == [Tag::Integer; 9] => Err(names::unsupported("rsa")),
+        _ => return None,
+    })
+}
+
+fn from_spki(der: &[u8]) -> Option<Result<PublicKey>> {
+    let info = SubjectPublicKeyInfoRef::from_der(der).ok()?;
+    let point = info.subject_public_key.as_bytes()?;
+    Some(algorithm(&info.algorithm).and_then(|algorithm| PublicKey::from_bytes(algorithm, point)))
+}
+
+/// All that is taken from a certificate. Its signature and dates are not checked.
+pub struct Certificate {
+    pub key: Result<PublicKey>,
+    pub subject: Vec<u8>,
+    /// Unless that is the subject.
+    pub issuer: Option<Vec<u8>>,
+}
+
+impl Certificate {
+    /// OpenSSL's trust settings may follow it.
+    pub fn parse(der: &[u8]) -> Option<Self> {
+        let (certificate, _) = CertificateInner::<Raw>::from_der_partial(der).ok()?;
+        let body = certificate.tbs_certificate();
+        let subject = body.subject().to_der().ok()?;
+        Some(Self {
+            key: from_spki(&body.subject_public_key_info().to_der().ok()?)?,
+            issuer: body.issuer().to_der().ok().filter(|issuer| *issuer != subject),
+            subject,
+        })
+    }
 }
 
 fn from_pkcs8(algorithm: Algorithm, info: PrivateKeyInfoRef) -> Result<Private> {
@@ -63,21 +107,7 @@ fn algorithm(identifier: &AlgorithmIdentifierRef) -> Result<Algorithm> {
 }
 
 fn named(oid: ObjectIdentifier) -> Result<Algorithm> {
-    let number = oid.to_string();
-    let found = match number.as_str() {
-        "1.3.101.112" => return Ok(Algorithm::Ed25519),
-        "1.2.840.10045.3.1.7" => return Ok(Algorithm::P256),
-        "1.2.840.113549.1.1.1" | "1.2.840.113549.1.1.10" => "rsa",
-        "1.3.132.0.10" => "secp256k1",
-        "1.3.132.0.34" => "p-384",
-        "1.3.132.0.35" => "p-521",
-        "1.3.101.110" => "x25519",
-        "1.3.101.113" => "ed448",
-        other => other,
-    };
-    Err(Error::unsupported(format!(
-        "the key is for {found}, and only ed25519 and p256 are supported"
-    )))
+    names::algorithm(names::OIDS, &oid.to_string())
 }
 
 fn unnamed_curve() -> Error {
@@ -85,8 +115,25 @@ fn unnamed_curve() -> Error {
         .with_hint("`openssl ec -param_enc named_curve` rewrites it")
 }
 
-fn damaged(algorithm: Algorithm) -> Error {
-    Error::malformed(format!(
-        "the {algorithm} private key is damaged, or does not match the public key stored with it"
-    ))
+/// Version 1, as OpenSSL 3.0 does not read version 2.
+pub fn to_pkcs8(key: &PrivateKey) -> SecretDocument {
+    match &*key.0 {
+        Private::Ed25519(key) => {
+            KeypairBytes { secret_key: key.to_bytes(), public_key: None }.to_pkcs8_der()
+        }
+        Private::P256(key) => key.to_pkcs8_der(),
+    }
+    .expect(ALWAYS_ENCODES)
+}
+
+pub fn private_pem(key: &PrivateKey) -> Zeroizing<String> {
+    to_pkcs8(key).to_pem("PRIVATE KEY", LineEnding::LF).expect(ALWAYS_ENCODES)
+}
+
+pub fn public_pem(key: &PublicKey) -> String {
+    match &key.0 {
+        Public::Ed25519(point) => PublicKeyBytes(*point).to_public_key_pem(LineEnding::LF),
+        Public::P256(key) => key.to_public_key_pem(LineEnding::LF),
+    }
+    .expect(ALWAYS_ENCODES)
 }

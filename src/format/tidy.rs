@@ -1,0 +1,161 @@
+//! Undoes what shells, variables, YAML, JSON and word processors do to a key or a signature.
+//!
+//! The text may be a secret. So every test here looks for a character that neither hex nor base64
+//! has, or at a place where a key cannot be, and no buffer is reallocated.
+
+use zeroize::Zeroizing;
+
+/// The shortest key has 43 characters, so its padding never passes for an assignment.
+const LONGEST_NAME: usize = 40;
+
+/// The value in `text`: without its name, quotes, escapes, comment lines and hex ornaments.
+pub fn tidy(text: &str) -> Zeroizing<String> {
+    let mut text = plain(text);
+    if text.trim().contains('\n') {
+        text = without_comments(&text);
+    }
+    let value = without_name(text.trim());
+    let quoted = without_quotes(value);
+    let value = quoted.unwrap_or(value);
+    let is_escaped_json = value.starts_with("{\\");
+    // JSON's own reader undoes its escapes, unless it only carries a PEM block.
+    if value.starts_with('{') && !is_escaped_json && !value.contains("BEGIN ") {
+        return Zeroizing::new(value.to_owned());
+    }
+    let value = without_comments(&unescaped(value, quoted.is_some() || is_escaped_json));
+    without_hex_ornaments(value.trim())
+}
+
+fn buffer_for(text: &str) -> Zeroizing<String> {
+    Zeroizing::new(String::with_capacity(text.len() + 1))
+}
+
+/// With LF for every line ending, and ASCII for typography. Nothing grows.
+fn plain(text: &str) -> Zeroizing<String> {
+    let (mut out, mut characters) = (buffer_for(text), text.chars().peekable());
+    while let Some(character) = characters.next() {
+        match character {
+            '\r' if characters.peek() == Some(&'\n') => {}
+            '\r' => out.push('\n'),
+            _ if character.is_ascii() => out.push(character),
+            '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {}
+            '\u{2010}' | '\u{2011}' | '\u{2212}' => out.push('-'),
+            '\u{2013}' | '\u{2014}' => out.push_str("--"),
+            '\u{2018}' | '\u{2019}' => out.push('\''),
+            '\u{201c}' | '\u{201d}' => out.push('"'),
+            _ if character.is_whitespace() => out.push(' '),
+            _ => out.push(character),
+        }
+    }
+    out
+}
+
+fn without_comments(text: &str) -> Zeroizing<String> {
+    let mut out = buffer_for(text);
+    out.extend(text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with('#')));
+    out
+}
+
+/// What follows `NAME=`, `export NAME=`, `name:`, `name: |`, `- ` or OpenSSL's `HASH(FILE)=`.
+fn without_name(text: &str) -> &str {
+    let text = ["---\n", "- ", "export "]
+        .iter()
+        .fold(text, |text, prefix| text.strip_prefix(prefix).map_or(text, str::trim_start));
+    let is_name = |name: &str| {
+        name.len() <= LONGEST_NAME
+            && name.starts_with(|c: char| c != '-')
+            && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-.".contains(c))
+    };
+    let Some(end) = text.find(['=', ':', '(']) else { return text };
+    let value = match text.split_at(end) {
+        (name, _) if !is_name(name.trim_end()) => None,
+        (_, rest) if rest.starts_with('(') => rest.rsplit_once(")=").map(|(_, value)| value),
+        (_, rest) if rest.starts_with('=') => Some(&rest[1..]),
+        (_, rest) => Some(&rest[1..]).filter(|value| value.starts_with([' ', '\t', '\n'])),
+    };
+    match value.map(str::trim_start).filter(|value| !value.is_empty() && !value.starts_with('=')) {
+        Some(block) if block.starts_with(['|', '>']) => {
+            block.split_once([' ', '\n']).map_or(block, |(_, value)| value.trim_start())
+        }
+        value => value.unwrap_or(text),
+    }
+}
+
+/// `None` unless one pair of quotes holds all of the text.
+fn without_quotes(text: &str) -> Option<&str> {
+    let text = text.trim_end_matches([',', ';']);
+    let quote = text.chars().next().filter(|first| matches!(first, '"' | '\'' | '`'))?;
+    let inner = text.strip_prefix(quote)?.strip_suffix(quote)?.trim_matches(quote).trim();
+    let is_closed_early = inner.match_indices(quote).any(|(at, _)| !inner[..at].ends_with('\\'));
+    (inner.starts_with('{') || !is_closed_early).then_some(inner)
+}
+
+/// Each layer of quoting doubles a backslash, so a run of them counts as one.
+fn unescaped(mut text: &str, has_escaped_quotes: bool) -> Zeroizing<String> {
+    let mut out = buffer_for(text);
+    while let Some((before, rest)) = text.split_once('\\') {
+        out.push_str(before);
+        let rest = rest.trim_start_matches('\\');
+        let ascii = || u8::from_str_radix(rest.strip_prefix("u00")?.get(..2)?, 16).ok();
+        let (meant, length) = match rest.bytes().next() {
+            Some(b'r') if rest[1..].starts_with('\\') => (None, 1),
+            Some(b'n' | b'r') => (Some('\n'), 1),
+            Some(b't') => (Some(' '), 1),
+            Some(b'\n') => (None, 1),
+            Some(b'/' | b' ' | b'=') => (None, 0),
+            Some(b'"') if has_escaped_quotes => (None, 0),
+            _ => match ascii().filter(u8::is_ascii_graphic) {
+                Some(byte) => (Some(byte.into()), 5),
+                None => (Some('\\'), 0),
+            },
+        };
+        out.extend(meant);
+        text = &rest[length..];
+    }
+    out.push_str(text);
+    out
+}
+
+/// Hex as `0xabcd` or `ab:cd`.
+fn without_hex_ornaments(text: &str) -> Zeroizing<String> {
+    let mut out = buffer_for(text);
+    let prefixed = text.strip_prefix("0x").or(text.strip_prefix("0X"));
+    if text.contains(':') && text.split(':').all(|pair| pair.trim().len() == 2) {
+        out.extend(text.split(':').map(str::trim));
+    } else {
+        out.push_str(prefixed.filter(|digits| super::secret::is_hex(digits)).unwrap_or(text));
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_value_is_found_in_its_wrapping() {
+        for text in [
+            "\"a+b/c=\"",
+            "KEY=a+b/c=",
+            "export KEY='a+b/c=';",
+            "key = \"a+b\\/c\\u003d\\r\\n\"",
+            "---\r\nkey: |-\r\n  a+b/c=\r\n",
+            "# mine\n- \u{201c}a+b\u{200b}/c=\u{201d}\u{a0}",
+            "a+b\\\n/c=\\\\n",
+            "```\na+b/c=\n```",
+            "EC-SHA2-256(a (1)=.txt)= a+b/c=",
+        ] {
+            assert_eq!(*tidy(text), "a+b/c=", "{text}");
+        }
+        assert_eq!(*tidy("pub:\n  ab:cd:\n  ef"), "abcdef");
+        assert_eq!(*tidy("0xABcd"), "ABcd");
+    }
+
+    #[test]
+    fn a_value_that_only_resembles_a_wrapping_is_kept() {
+        let two_keys = format!("{0}= {0}=", "k".repeat(43));
+        for text in ["0xyz", "abc=", "ab==", "-abc", r#"{"a":"\n"}"#, r#""a" b "c""#, &two_keys] {
+            assert_eq!(*tidy(text), text);
+        }
+    }
+}
