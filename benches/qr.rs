@@ -7,7 +7,7 @@ mod support;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use support::{measure, medians, met, print_heading, print_row, sigtrim};
+use support::{measure, medians, met, ours, print_heading, print_row};
 
 const TICKETS: usize = 1000;
 const MAKE_PHOTO: &str = "--make-photo";
@@ -34,12 +34,6 @@ fn main() -> std::io::Result<()> {
     );
     println!("The photo took {peak:.0} MiB, of 200: {}", met(peak < 200.0));
     Ok(())
-}
-
-fn ours(line: &str) -> Command {
-    let mut command = sigtrim();
-    command.args(line.split(' ')).stderr(Stdio::null());
-    command
 }
 
 /// Gives the cores that were busy, on average. Our side also signs.

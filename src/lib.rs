@@ -78,6 +78,9 @@ mod testing;
 #[cfg(feature = "std")]
 pub use algorithm::{Algorithm, Prehash};
 #[doc(hidden)]
+#[cfg(all(fuzzing, feature = "std"))]
+pub use cli::fuzzing;
+#[doc(hidden)]
 #[cfg(feature = "std")]
 pub use cli::run;
 #[cfg(feature = "std")]

@@ -31,6 +31,13 @@ pub fn sigtrim() -> Command {
     command
 }
 
+/// With the words of `line`, and no notes on stderr.
+pub fn ours(line: &str) -> Command {
+    let mut command = sigtrim();
+    command.args(line.split(' ')).stderr(Stdio::null());
+    command
+}
+
 /// Runs a process, which must exit with `status`.
 pub fn measure(command: &mut Command, status: i32) -> Usage {
     let started = std::time::Instant::now();

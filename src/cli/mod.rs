@@ -8,6 +8,8 @@ mod checker;
 mod console;
 mod cut;
 mod draft;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod input;
 mod keys;
 mod listed;

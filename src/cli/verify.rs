@@ -48,9 +48,9 @@ pub struct Args {
     #[arg(long, requires_all = ["jsonl", "algorithm"], conflicts_with_all = ["paths", "texts"])]
     any_key: bool,
     #[command(flatten)]
-    carriers: CarrierArgs,
-    #[command(flatten)]
     inline: MessageArgs,
+    #[command(flatten)]
+    carriers: CarrierArgs,
     #[command(flatten)]
     hash: HashArgs,
     #[command(flatten)]

@@ -3,6 +3,7 @@
 //! The text may be a secret. So every test here looks for a character that neither hex nor base64
 //! has, or at a place where a key cannot be, and no buffer is reallocated.
 
+use serde::de::IgnoredAny;
 use zeroize::Zeroizing;
 
 /// The shortest key has 43 characters, so its padding never passes for an assignment.
@@ -17,13 +18,17 @@ pub fn tidy(text: &str) -> Zeroizing<String> {
     let value = without_name(text.trim());
     let quoted = without_quotes(value);
     let value = quoted.unwrap_or(value);
-    let is_escaped_json = value.starts_with("{\\");
     // JSON's own reader undoes its escapes, unless it only carries a PEM block.
-    if value.starts_with('{') && !is_escaped_json && !value.contains("BEGIN ") {
+    if value.starts_with('{') && is_json(value) && !value.contains("BEGIN ") {
         return Zeroizing::new(value.to_owned());
     }
-    let value = without_comments(&unescaped(value, quoted.is_some() || is_escaped_json));
+    let has_escaped_quotes = quoted.is_some() || value.starts_with("{\\");
+    let value = without_comments(&unescaped(value, has_escaped_quotes));
     without_hex_ornaments(value.trim())
+}
+
+fn is_json(text: &str) -> bool {
+    serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().all(|value| value.is_ok())
 }
 
 fn buffer_for(text: &str) -> Zeroizing<String> {

@@ -56,9 +56,7 @@ fn a_failed_run_leaves_every_file_as_it_was() {
     desk.write("old", "precious");
     desk.write("lines", "{\"message\":\"a\"}\nbroken\n");
     symlink("msg", desk.path("link")).unwrap();
-    let snapshot =
-        || desk.names().into_iter().map(|name| (desk.read(&name), name)).collect::<Vec<_>>();
-    let before = snapshot();
+    let before = desk.snapshot();
     for (line, status) in [
         ("sign -k p256.key -t 41 msg", 2),
         ("sign -k ed25519.key absent -o old", 2),
@@ -77,7 +75,7 @@ fn a_failed_run_leaves_every_file_as_it_was() {
         ("expand -p p256.pub msg -o new", 1),
     ] {
         desk.run(line).exits(status);
-        assert_eq!(snapshot(), before, "{line}");
+        assert_eq!(desk.snapshot(), before, "{line}");
     }
 }
 
@@ -105,6 +103,8 @@ fn a_full_device_is_an_error() {
         "verify -p ed25519.pub msg",
         "truncate -a ed25519 msg.sig",
         "--help",
+        "man",
+        "completions bash",
     ] {
         desk.shell(&format!("sigtrim {line} > /dev/full")).refuses("cannot write stdout: no space");
     }

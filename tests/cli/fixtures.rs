@@ -1,17 +1,11 @@
 //! What earlier releases wrote still opens, and is still what would be written.
 
-use crate::support::{Desk, project};
-
-fn copy_into(desk: &Desk, folder: &str) {
-    for entry in std::fs::read_dir(project(folder)).unwrap().map(Result::unwrap) {
-        desk.write(entry.file_name().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
-    }
-}
+use crate::support::{ALGORITHMS, Desk};
 
 #[test]
 fn version_1_payloads_and_codes() {
     let desk = Desk::new();
-    copy_into(&desk, "fixtures/v1-qr");
+    desk.copy_from("fixtures/v1-qr");
     let (messages, mut checked) = (desk.text("messages.txt"), 0);
     for name in desk.names() {
         match name.split('.').collect::<Vec<_>>()[..] {
@@ -39,7 +33,7 @@ fn version_1_payloads_and_codes() {
 #[test]
 fn version_1() {
     let desk = Desk::empty();
-    copy_into(&desk, "fixtures/v1");
+    desk.copy_from("fixtures/v1");
     let mut checked = 0;
     for name in desk.names() {
         match name.split('.').collect::<Vec<_>>()[..] {
@@ -75,4 +69,25 @@ fn version_1() {
         checked += 1;
     }
     assert_eq!(checked, 24);
+}
+
+#[test]
+fn version_1_key_forms() {
+    let desk = Desk::empty();
+    desk.copy_from("fixtures/v1-keys");
+    assert_eq!(desk.names().len(), 9);
+    for alg in ALGORITHMS {
+        let public = desk.read(&format!("{alg}.pub"));
+        let unlock = format!("pubkey -k {alg}.key --password-file -");
+        assert_eq!(desk.pipe(&unlock, "example").ok().stdout, public);
+        for format in ["jwk", "openssh"] {
+            assert_eq!(desk.run(&format!("pubkey -p {alg}.{format}")).ok().stdout, public);
+            let written = desk.run(&format!("pubkey -p {alg}.pub -f {format}")).ok();
+            assert_eq!(written.text(), desk.text(&format!("{alg}.{format}")));
+        }
+    }
+    for keys in ["both.jwks", "ed25519.pub -p p256.pub"] {
+        let written = desk.run(&format!("pubkey -f jwk -p {keys}")).ok();
+        assert_eq!(written.text(), desk.text("both.jwks"));
+    }
 }

@@ -155,3 +155,17 @@ fn a_damaged_file_gives_the_true_message_or_an_error() {
     assert_eq!((ran.json().len(), &*ran.stderr), (120, ""));
     assert!(ran.json().iter().all(|row| row["status"] == "error" || row["message"] == MESSAGE));
 }
+
+#[test]
+fn images_are_read_in_the_order_of_the_arguments() {
+    let desk = Desk::new();
+    for name in ["a", "b", "c", "d"] {
+        desk.run(&format!("sign -k ed25519.key -m {name} --qr {name}.png")).ok();
+    }
+    let images = "-p ed25519.pub a.png --qr b.png c.png --qr d.png";
+    assert_eq!(desk.run(&format!("verify {images}")).ok().text(), "a\nb\nc\nd\n");
+    assert_eq!(
+        desk.run(&format!("expand --json {images}")).ok().column("message"),
+        ["a", "b", "c", "d"]
+    );
+}

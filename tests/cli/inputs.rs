@@ -1,29 +1,10 @@
 //! Keys and signatures as editors and shells leave them, and malformed ones.
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-
-use crate::support::{ALGORITHMS, Desk};
-
-/// `text` as it may be saved.
-fn saved_forms(text: &str) -> Vec<Vec<u8>> {
-    let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
-    vec![
-        text.trim_end().into(),
-        format!("\n  {}\n\n", text.replace('\n', " \n\t")).into(),
-        windows.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        windows.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        windows.into(),
-    ]
-}
-
-fn der_of(pem: &str) -> Vec<u8> {
-    STANDARD.decode(pem.lines().filter(|line| !line.starts_with('-')).collect::<String>()).unwrap()
-}
+use crate::support::saved::by_anything;
+use crate::support::{ALGORITHMS, Desk, MESSAGE};
 
 #[test]
-fn signatures_survive_wraps_boms_and_utf16() {
+fn signatures_are_read_however_they_arrive() {
     let desk = Desk::new();
     for format in ["base64", "base64url", "hex", "digits", "json"] {
         let mut text = desk
@@ -37,9 +18,9 @@ fn signatures_survive_wraps_boms_and_utf16() {
         }
         let other_spelling =
             if format == "hex" { text.to_uppercase() } else { text.replace('=', "") };
-        for form in saved_forms(&text).into_iter().chain([other_spelling.into()]) {
-            desk.write("msg.sig", form);
-            desk.run("verify -p ed25519.pub msg").ok();
+        for form in by_anything(&text).into_iter().chain([other_spelling.into()]) {
+            let ran = desk.pipe("verify -p ed25519.pub -s - msg", &form);
+            assert_eq!(ran.status, 0, "{}\n{}", String::from_utf8_lossy(&form), ran.stderr);
         }
     }
 }
@@ -58,26 +39,44 @@ fn raw_signatures_that_look_like_text_at_the_ends_are_not_trimmed() {
 }
 
 #[test]
-fn keys_are_read_as_pem_der_hex_and_base64() {
+fn a_changed_newline_stays_invalid_and_gets_a_hint() {
     let desk = Desk::new();
-    for alg in ALGORITHMS {
-        let (private, public) =
-            (desk.text(&format!("{alg}.key")), desk.text(&format!("{alg}.pub")));
-        for form in saved_forms(&private)
-            .into_iter()
-            .chain([der_of(&private), format!("{public}note\n{private}").into()])
-        {
-            assert_eq!(desk.pipe("pubkey -k -", form).ok().text(), public);
-        }
-        let mut forms = vec![der_of(&public), STANDARD.encode(der_of(&public)).into()];
-        for format in ["pem", "hex", "base64"] {
-            let ran = desk.run(&format!("pubkey -k {alg}.key -f {format}")).ok();
-            forms.extend(saved_forms(ran.text()));
-        }
-        for form in forms {
-            assert_eq!(desk.pipe(&format!("pubkey -p - -a {alg}"), form).ok().text(), public);
+    for (alg, bits) in ALGORITHMS.into_iter().zip([32, 0]) {
+        for (signed, given, hint) in [
+            (MESSAGE, &*format!("{MESSAGE}\n"), "without the message's trailing newline"),
+            ("a\n", "a\n\n", "without the message's trailing newline"),
+            ("a", "a\r\n\r\n", "without the message's trailing newline"),
+            ("", "\n", "without the message's trailing newline"),
+            ("a\n", "a", "with a trailing newline"),
+            ("a\r\n", "a", "with a trailing newline"),
+            ("a\nb\n", "a\r\nb\r\n", "the message has crlf"),
+            ("a\r\nb", "a\nb", "the message has lf"),
+            ("a", "\u{feff}a", "without the bom"),
+            ("a", "b\n", ""),
+        ] {
+            desk.pipe(&format!("sign -k {alg}.key -t {bits} -o msg.sig"), signed).ok();
+            desk.write("msg", given);
+            for line in [
+                "verify msg",
+                "verify -s msg.sig",
+                "expand msg",
+                "truncate msg.sig --message-file msg",
+            ] {
+                let ran = desk.pipe(&format!("{line} -p {alg}.pub"), given).exits(1);
+                assert!(ran.text().is_empty() || ran.text().ends_with(": FAILED\n"));
+                assert_eq!(ran.stderr.contains("hint: "), !hint.is_empty(), "{line}: {given:?}");
+                assert!(ran.stderr.contains(hint), "{line}: {}", ran.stderr);
+            }
         }
     }
+}
+
+#[test]
+fn a_signature_that_starts_like_a_point_may_be_replaced() {
+    let desk = Desk::new();
+    let hinted = desk.run("sign -k p256.key --hint -f hex -m x").ok();
+    desk.write("msg.sig", format!("04{}", &hinted.text()[2..]));
+    desk.run("sign -k p256.key msg").ok();
 }
 
 #[test]
@@ -146,19 +145,4 @@ fn malformed_and_mixed_up_keys_exit_2_with_the_cause() {
             .refuses("not a usable ed25519 point");
     }
     desk.run(&format!("verify -P 04{} msg", "01".repeat(64))).refuses("not a usable p256 point");
-}
-
-#[test]
-fn a_private_key_given_in_place_of_a_path_is_not_echoed() {
-    let desk = Desk::new();
-    let pem = desk.text("ed25519.key");
-    let secret = pem.lines().nth(1).unwrap();
-    for args in [
-        ["sign", "-k", &pem, "msg"],
-        ["verify", "-P", &pem, "msg"],
-        ["sign", "-k", "ed25519.key", &pem],
-    ] {
-        let ran = desk.exec(crate::support::SIGTRIM, &args, &[]).exits(2);
-        assert!(!ran.stderr.contains(secret), "{}", ran.stderr);
-    }
 }

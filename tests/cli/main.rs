@@ -7,10 +7,16 @@ mod bench;
 mod commands;
 mod drawing;
 #[cfg(unix)]
+mod faults;
+#[cfg(unix)]
 mod files;
 mod fixtures;
 mod images;
 mod inputs;
 mod jsonl;
+mod key_forms;
+mod lists;
+mod manual;
+mod passwords;
 mod payloads;
 mod usage;

@@ -3,6 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod checksums;
 mod gate;
+mod openssh;
 mod openssl;
 mod qr;
+mod terminal;

@@ -1,4 +1,4 @@
-use crate::support::Desk;
+use crate::support::{ALGORITHMS, Desk};
 
 /// How OpenSSL makes a key, signs `msg` into `sig`, and checks `full`; and our matching options.
 struct Mode {
@@ -73,17 +73,26 @@ fn we_read_its_keys_in_each_form() {
         let public = desk.shell(&format!("{generate}; openssl pkey -in k.key -pubout")).ok().stdout;
         let mut private_forms =
             vec!["pkey", "pkey -text", "pkey -outform der", "pkcs8 -topk8 -nocrypt -outform der"];
-        let mut public_forms = vec!["pkey -pubout -text", "pkey -pubout -outform der"];
+        let mut public_forms = vec![
+            "pkey -pubout -text",
+            "pkey -pubout -outform der",
+            "x509 -new -subj /CN=a -text",
+            "x509 -new -subj /CN=a -outform der",
+            "x509 -new -subj /CN=a -trustout -addtrust codeSigning",
+        ];
         if alg == "p256" {
             private_forms.extend(["ec", "ec -no_public", "ec -conv_form compressed"]);
             public_forms.push("ec -pubout -conv_form compressed");
         }
         for (option, forms) in [("-k", private_forms), ("-p", public_forms)] {
             for form in forms {
+                let input = if form.starts_with("x509") { "-key" } else { "-in" };
                 assert_eq!(
-                    desk.shell(&format!("openssl {form} -in k.key | sigtrim pubkey {option} -"))
-                        .ok()
-                        .stdout,
+                    desk.shell(&format!(
+                        "openssl {form} {input} k.key | sigtrim pubkey {option} -"
+                    ))
+                    .ok()
+                    .stdout,
                     public,
                     "{form}"
                 );
@@ -110,10 +119,57 @@ fn other_kinds_of_key_are_named() {
 }
 
 #[test]
-fn an_encrypted_key_is_named() {
+fn encrypted_keys_open_in_both_directions() {
     let desk = Desk::new();
-    for form in ["pkcs8 -topk8", "pkcs8 -topk8 -outform der", "ec -aes128"] {
-        desk.shell(&format!("openssl {form} -in p256.key -passout pass:example -out locked")).ok();
-        desk.run("sign -k locked msg").refuses("password");
+    let shell = |script: &str| desk.shell(&format!("export SIGTRIM_PASSWORD=example; {script}"));
+    for alg in ALGORITHMS {
+        for form in [
+            "pkey -aes256",
+            "pkcs8 -topk8 -outform der",
+            "pkcs8 -topk8 -scrypt",
+            "pkcs8 -topk8 -v2 des3",
+            "pkcs8 -topk8 -v2 aes128 -v2prf hmacWithSHA1",
+            "pkcs8 -topk8 -v2 aes192 -v2prf hmacWithSHA512",
+        ] {
+            let script =
+                format!("openssl {form} -in {alg}.key -passout pass:example | sigtrim pubkey -k -");
+            assert_eq!(shell(&script).ok().stdout, desk.read(&format!("{alg}.pub")), "{form}");
+        }
+        shell(&format!("sigtrim keygen -a {alg} --encrypt -o k --force")).ok();
+        let public = shell("openssl pkey -in k.key -passin pass:example -pubout").ok();
+        assert_eq!(public.stdout, desk.read("k.pub"));
     }
+    // OpenSSL takes a CR for part of the password.
+    desk.write("dos", "example\r\n");
+    shell("openssl pkey -aes256 -in p256.key -passout file:dos | sigtrim pubkey -k - --password-file dos").ok();
+}
+
+#[test]
+fn a_form_that_is_not_read_is_named_with_a_command_that_converts_it() {
+    let desk = Desk::new();
+    let topk8 = "pkcs8 -topk8 -passin pass:x -nocrypt";
+    for (form, cause, convert) in [
+        ("ec -aes128 -passout pass:x", "traditional scheme", topk8),
+        ("pkcs8 -topk8 -v1 PBE-SHA1-3DES -passout pass:x", "outdated scheme", topk8),
+        ("pkcs12 -export -nocerts -passout pass:x", "pkcs#12", "pkcs12 -passin pass:x -noenc"),
+        ("ec -param_enc explicit", "does not name its curve", "ec -param_enc named_curve"),
+    ] {
+        desk.shell(&format!("openssl {form} -in p256.key -out odd")).ok();
+        let tool = convert.split(' ').next().unwrap();
+        desk.run("sign -k odd msg").refuses(cause).refuses(&format!("`openssl {tool} "));
+        let converted =
+            desk.shell(&format!("openssl {convert} -in odd | sigtrim pubkey -k -")).ok();
+        assert_eq!(converted.stdout, desk.read("p256.pub"));
+    }
+}
+
+#[test]
+fn its_printed_signatures_and_keys_are_read() {
+    let desk = Desk::new();
+    desk.shell("openssl dgst -sha256 -hex -sign p256.key -out msg.sig msg").ok();
+    desk.shell(
+        "openssl pkey -in p256.key -text_pub -noout | sed -n '/^pub:/,/^    ..:..:..:..:..$/p' > k",
+    )
+    .ok();
+    desk.run("verify -p k msg").ok();
 }

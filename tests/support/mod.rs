@@ -3,6 +3,7 @@
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
 pub mod photos;
+pub mod saved;
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
@@ -47,6 +48,24 @@ impl Desk {
         desk
     }
 
+    /// Holds the keys from other tools too.
+    pub fn with_samples() -> Self {
+        let desk = Self::new();
+        desk.copy_from("tests/support/keys");
+        desk
+    }
+
+    pub fn copy_from(&self, folder: &str) {
+        for entry in std::fs::read_dir(project(folder)).unwrap().map(Result::unwrap) {
+            self.write(entry.file_name().to_str().unwrap(), std::fs::read(entry.path()).unwrap());
+        }
+    }
+
+    /// Each file's name and contents.
+    pub fn snapshot(&self) -> Vec<(String, Vec<u8>)> {
+        self.names().into_iter().map(|name| (name.clone(), self.read(&name))).collect()
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }
@@ -74,6 +93,12 @@ impl Desk {
     /// Runs sigtrim with the words of `line`.
     pub fn run(&self, line: &str) -> Ran {
         self.pipe(line, [])
+    }
+
+    pub fn run_with(&self, (variable, value): (&str, &str), line: &str) -> Ran {
+        let mut command = self.command(SIGTRIM);
+        command.env(variable, value);
+        Ran::of(command, &line.split_whitespace().collect::<Vec<_>>(), &[])
     }
 
     pub fn pipe(&self, line: &str, stdin: impl AsRef<[u8]>) -> Ran {
@@ -120,13 +145,18 @@ impl Desk {
             .chain(std::env::split_paths(&folders));
         let mut command = std::process::Command::new(program);
         command.current_dir(self.0.path()).env("PATH", std::env::join_paths(folders).unwrap());
-        command.env_remove("SIGTRIM_ENGINE").env_remove("NO_COLOR");
+        command.env_remove("SIGTRIM_ENGINE").env_remove("SIGTRIM_PASSWORD").env_remove("NO_COLOR");
         command
     }
 
     pub fn exec(&self, program: &str, args: &[&str], stdin: &[u8]) -> Ran {
-        let mut command = Command::from_std(self.command(program));
-        let output = command
+        Ran::of(self.command(program), args, stdin)
+    }
+}
+
+impl Ran {
+    fn of(command: std::process::Command, args: &[&str], stdin: &[u8]) -> Self {
+        let output = Command::from_std(command)
             .args(args)
             .write_stdin(stdin)
             .timeout(Duration::from_secs(120))
@@ -135,11 +165,9 @@ impl Desk {
         let (line, stderr) = (args.join(" "), String::from_utf8(output.stderr).unwrap());
         let status =
             output.status.code().unwrap_or_else(|| panic!("`{line}` was killed: {stderr}"));
-        Ran { line, status, stdout: output.stdout, stderr }
+        Self { line, status, stdout: output.stdout, stderr }
     }
-}
 
-impl Ran {
     #[track_caller]
     pub fn exits(self, status: i32) -> Self {
         assert_eq!(

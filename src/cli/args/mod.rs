@@ -6,9 +6,11 @@ mod shared;
 mod signature;
 
 use clap::error::ErrorKind as Complaint;
-use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgMatches, Args, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 pub use payloads::PayloadArgs;
+#[cfg(any(test, fuzzing))]
+pub use shared::parse_size;
 pub use shared::{
     EngineArgs, FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, PasswordArgs, SearchArgs, threads,
 };
@@ -58,12 +60,22 @@ pub enum Command {
 }
 
 pub fn grammar() -> clap::Command {
-    Arguments::command().mut_subcommands(|command| {
-        command.mut_args(|arg| {
-            let takes_a_value = !arg.is_positional() && arg.get_action().takes_values();
-            arg.allow_hyphen_values(takes_a_value)
-        })
+    Arguments::command().mut_subcommands(allowing_hyphens)
+}
+
+fn allowing_hyphens(command: clap::Command) -> clap::Command {
+    command.mut_args(|arg| {
+        let takes_a_value = !arg.is_positional() && arg.get_action().takes_values();
+        arg.allow_hyphen_values(takes_a_value)
     })
+}
+
+/// A well-formed `verify`, from its own grammar alone: building the others costs more than checking
+/// a signature does.
+fn verify_quickly() -> Option<ArgMatches> {
+    std::env::args_os().nth(1).filter(|name| name == "verify")?;
+    let verify = verify::VerifyArgs::augment_args(clap::Command::new("verify"));
+    clap::Command::new("sigtrim").subcommand(allowing_hyphens(verify)).try_get_matches().ok()
 }
 
 fn command(matches: &ArgMatches) -> Result<Command, clap::Error> {
@@ -78,7 +90,8 @@ fn command(matches: &ArgMatches) -> Result<Command, clap::Error> {
 
 /// `None` once help or the version has been printed.
 pub fn parse() -> Run<Option<Command>> {
-    match grammar().try_get_matches().and_then(|matches| command(&matches)) {
+    let matches = verify_quickly().map_or_else(|| grammar().try_get_matches(), Ok);
+    match matches.and_then(|matches| command(&matches)) {
         Ok(command) => Ok(Some(command)),
         Err(help) if matches!(help.kind(), Complaint::DisplayHelp | Complaint::DisplayVersion) => {
             Output::stdout().write(help.render().to_string().as_bytes())?;

@@ -169,9 +169,10 @@ impl EngineArgs {
     }
 
     pub fn verifier(&self) -> Result<Verifier> {
-        let verifier = Verifier::new()
-            .with_engine(self.engine()?.unwrap_or_default())?
-            .with_threads(threads(self.threads));
+        let mut verifier = Verifier::new().with_engine(self.engine()?.unwrap_or_default())?;
+        if let Some(threads) = self.threads {
+            verifier = verifier.with_threads(threads.get());
+        }
         match self.memory {
             Some(bytes) => verifier.with_memory(bytes),
             None => Ok(verifier),

@@ -1,0 +1,115 @@
+//! What must hold of each family of parsers for any input, beyond not panicking. `tests/fuzz` runs
+//! these under libFuzzer, and `cargo test` on seeded changes to the same samples.
+
+#[cfg(test)]
+mod tests;
+
+use super::args::parse_size;
+use super::console::escape;
+use super::cut::Amount;
+use super::template::Template;
+use crate::format::json::{Object, Writer};
+use crate::format::keys::{Stored, is_key_file, private_key, public_keys, to_jwk, to_openssh};
+use crate::format::lines::Splitter;
+use crate::format::payload::{Form, Payload};
+use crate::format::signature::{Format, Received};
+use crate::format::sums::List;
+use crate::format::{qr, record};
+use crate::{Algorithm, PrivateKey, PublicKey};
+
+/// A key that is read is spared as an output, and survives each written form.
+pub fn keys(data: &[u8]) {
+    let is_spared = is_key_file(data);
+    let algorithm = Some(Algorithm::ALL[data.len() % Algorithm::ALL.len()]);
+    match private_key(data, algorithm) {
+        Ok(Stored::Plain(key)) => {
+            let again = PrivateKey::parse(key.to_pem().as_bytes()).unwrap();
+            assert!(is_spared && again.public_key() == key.public_key());
+        }
+        Ok(Stored::Locked(key)) => {
+            let _ = key.check_cost();
+            assert!(is_spared);
+        }
+        Err(_) => {}
+    }
+    for key in public_keys(data, algorithm).into_iter().flatten().flatten() {
+        assert!(is_spared);
+        let forms = [Ok(key.to_pem()), to_openssh(&key), to_jwk(std::slice::from_ref(&key))];
+        for form in forms.iter().flatten() {
+            assert_eq!(PublicKey::parse(form.as_bytes()).unwrap(), key);
+        }
+    }
+}
+
+/// A signature or a payload that is read survives being written.
+pub fn signatures(data: &[u8]) {
+    for &algorithm in Algorithm::ALL {
+        let read = |bytes: &[u8]| Received::from_file(bytes)?.resolve(algorithm, None);
+        // Raw bytes may also be DER, once their removed bits are cleared.
+        let is_plain = |bytes: &[u8]| bytes.first() != Some(&0x30);
+        if let Ok(signature) = read(data)
+            && is_plain(signature.as_bytes())
+        {
+            assert_eq!(read(&Format::Json.write(&signature).unwrap()).unwrap(), signature);
+        }
+        for payload in [Payload::from_file(data), Payload::from_line(data)].iter().flatten() {
+            let Ok(signature) = payload.signature.resolve(algorithm, None) else { continue };
+            for form in [Form::Readable, Form::Packed] {
+                let line = form.write(&payload.message, &signature).unwrap();
+                let again = Payload::from_line(line.as_bytes()).unwrap();
+                assert_eq!(again.message, payload.message);
+                assert_eq!(again.signature, Received::bare(signature.as_bytes().to_vec()));
+            }
+        }
+    }
+}
+
+/// Lines do not depend on how the bytes arrive, and a JSON line is rewritten as one line.
+pub fn lines(data: &[u8]) {
+    let split = |piece: usize| {
+        let (mut splitter, mut lines) = (Splitter::default(), Vec::new());
+        for bytes in data.chunks(piece).chain([&[][..]]) {
+            let block = splitter.push(bytes);
+            lines.extend(block.lines().map(|line| (line.number, line.content.ok().map(Vec::from))));
+        }
+        lines
+    };
+    let lines = split(usize::MAX);
+    assert_eq!(lines, split(1 + data.len() % 7));
+    for object in lines.iter().filter_map(|(_, line)| Object::parse(line.as_ref()?).ok()) {
+        let _ = (object.check_names(), record::public_key(&object));
+        let mut line = String::new();
+        let mut json = Writer::new(&mut line);
+        object.members().for_each(|(name, value)| _ = json.raw(name, value));
+        json.end();
+        assert!(!line.trim_end_matches('\n').contains(char::is_control));
+        let again = Object::parse(line.as_bytes()).unwrap();
+        assert_eq!(record::message(&again).ok(), record::message(&object).ok());
+        assert_eq!(Received::from_object(&again).ok(), Received::from_object(&object).ok());
+    }
+}
+
+/// An entry of a checksum list survives being written, and its name is shown on one line.
+pub fn lists(data: &[u8]) {
+    for entry in List::new(data).entries().filter_map(|(_, entry)| entry.ok()) {
+        assert!(!escape(&String::from_utf8_lossy(&entry.name)).contains(char::is_control));
+        let hex = base16ct::lower::encode_string(&entry.digest);
+        let line = [hex.as_bytes(), b"  ", &entry.name, b"\0"].concat();
+        assert_eq!(List::new(&line).entries().next().unwrap().1.unwrap(), entry);
+    }
+}
+
+/// The values of options. An id never leads out of its folder.
+pub fn arguments(data: &[u8]) {
+    let text = String::from_utf8_lossy(data);
+    let _ = (parse_size(&text), text.parse::<Amount>().is_ok());
+    let _ = Template::parse(&text).and_then(|mut template| template.fill(7, Some("\"id\"")));
+    if let Ok(path) = Template::parse("{id}").unwrap().fill(1, Some(&text)) {
+        assert_eq!(path.file_name(), Some(path.as_os_str()));
+    }
+}
+
+/// An image gives a code or an error.
+pub fn images(data: &[u8]) {
+    assert!(qr::read(data).map_or(true, |codes| !codes.is_empty()));
+}
