@@ -66,11 +66,9 @@ impl Listed {
                 false => Ok(()),
             },
             Err(error) if error.kind() == NotFound && self.ignores_missing => return None,
-            Err(error) if error.kind() == NotFound => Err(input::unreadable(path, &error)
-                .with_hint(match draft::folder(list).join(path).exists() {
-                    true => "names are taken from the current folder; run this in the list's",
-                    false => "--ignore-missing skips the files that are absent",
-                })),
+            Err(error) if error.kind() == NotFound => {
+                Err(input::unreadable(path, &error).with_hint(why_missing(list, path)))
+            }
             // A pipe or a device in a file's place might never end.
             Ok(found) if !found.is_file() && !found.is_dir() => {
                 Err(Error::unsupported("this is not a regular file"))
@@ -85,6 +83,16 @@ impl Listed {
                 format!("the file does not match its {} digest in the list", entry.hash),
             )),
         }))
+    }
+}
+
+fn why_missing(list: &Path, path: &Path) -> &'static str {
+    if draft::folder(list).join(path).exists() {
+        "names are taken from the current folder; run this in the list's"
+    } else if path.to_str().is_some_and(|name| Path::new(name.trim()).exists()) {
+        "the list has white space around this name, which counts as part of it"
+    } else {
+        "--ignore-missing skips the files that are absent"
     }
 }
 

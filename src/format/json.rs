@@ -62,7 +62,10 @@ impl<'a> Object<'a> {
     }
 
     pub fn number(&self, name: &str) -> Result<Option<u32>> {
-        self.read(name, "a small whole number", |raw| raw.parse().ok())
+        // Data frames write a column with gaps as floats.
+        self.read(name, "a small whole number", |raw| {
+            raw.strip_suffix(".0").unwrap_or(raw).parse().ok()
+        })
     }
 
     /// A string, put through `decode`.
@@ -208,6 +211,12 @@ mod tests {
             prop_assert_eq!(serde_json::from_str::<serde_json::Value>(&line).unwrap()[&name].clone(), value.clone());
             prop_assert_eq!(Object::parse(line.as_bytes()).unwrap().text(&name).unwrap().unwrap(), value);
         }
+    }
+
+    #[test]
+    fn a_joined_file_keeps_its_bom_and_a_whole_number_its_point() {
+        let object = Object::parse("\u{feff}{\"a\":28.0,\"b\":28.5}".as_bytes()).unwrap();
+        assert!(object.number("a").unwrap() == Some(28) && object.number("b").is_err());
     }
 
     #[test]

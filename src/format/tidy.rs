@@ -11,6 +11,9 @@ const LONGEST_NAME: usize = 40;
 
 /// The value in `text`: without its name, quotes, escapes, comment lines and hex ornaments.
 pub fn tidy(text: &str) -> Zeroizing<String> {
+    if is_json(text.trim()) {
+        return Zeroizing::new(text.trim().to_owned());
+    }
     let mut text = plain(text);
     if text.trim().contains('\n') {
         text = without_comments(&text);
@@ -18,8 +21,7 @@ pub fn tidy(text: &str) -> Zeroizing<String> {
     let value = without_name(text.trim());
     let quoted = without_quotes(value);
     let value = quoted.unwrap_or(value);
-    // JSON's own reader undoes its escapes, unless it only carries a PEM block.
-    if value.starts_with('{') && is_json(value) && !value.contains("BEGIN ") {
+    if is_json(value) {
         return Zeroizing::new(value.to_owned());
     }
     let has_escaped_quotes = quoted.is_some() || value.starts_with("{\\");
@@ -27,8 +29,10 @@ pub fn tidy(text: &str) -> Zeroizing<String> {
     without_hex_ornaments(value.trim())
 }
 
+/// JSON's own reader undoes its escapes, unless it only carries a PEM block.
 fn is_json(text: &str) -> bool {
-    serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>().all(|value| value.is_ok())
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    text.starts_with('{') && values.all(|value| value.is_ok()) && !text.contains("BEGIN ")
 }
 
 fn buffer_for(text: &str) -> Zeroizing<String> {
@@ -57,7 +61,11 @@ fn plain(text: &str) -> Zeroizing<String> {
 
 fn without_comments(text: &str) -> Zeroizing<String> {
     let mut out = buffer_for(text);
-    out.extend(text.split_inclusive('\n').filter(|line| !line.trim_start().starts_with('#')));
+    let is_comment = |line: &str| {
+        let is_fence = line.starts_with("```") && line.len() < LONGEST_NAME;
+        is_fence || line.starts_with('#') || line.starts_with("// ")
+    };
+    out.extend(text.split_inclusive('\n').filter(|line| !is_comment(line.trim_start())));
     out
 }
 
@@ -147,7 +155,7 @@ mod tests {
             "---\r\nkey: |-\r\n  a+b/c=\r\n",
             "# mine\n- \u{201c}a+b\u{200b}/c=\u{201d}\u{a0}",
             "a+b\\\n/c=\\\\n",
-            "```\na+b/c=\n```",
+            "// mine\n```text\na+b/c=\n```",
             "EC-SHA2-256(a (1)=.txt)= a+b/c=",
         ] {
             assert_eq!(*tidy(text), "a+b/c=", "{text}");
@@ -159,7 +167,8 @@ mod tests {
     #[test]
     fn a_value_that_only_resembles_a_wrapping_is_kept() {
         let two_keys = format!("{0}= {0}=", "k".repeat(43));
-        for text in ["0xyz", "abc=", "ab==", "-abc", r#"{"a":"\n"}"#, r#""a" b "c""#, &two_keys] {
+        for text in ["0xyz", "abc=", "ab==", "-abc", r#"{"a":"“\n"}"#, r#""a" b "c""#, &two_keys]
+        {
             assert_eq!(*tidy(text), text);
         }
     }

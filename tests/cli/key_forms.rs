@@ -195,6 +195,7 @@ fn mix_ups_and_other_kinds_of_key_are_named() {
         (&jwk.replace("\"y\"", "\"x\""), "is repeated"),
         (&jwk.replace("\"EC\"", "\"OKP\""), "has the kty EC"),
         (&desk.text("p256.ssh.pub")[..60], "openssh key is damaged"),
+        ("\n", "the key is empty"),
         ("untrusted comment: minisign public key 1\nRWQ=", "minisign"),
     ] {
         desk.pipe("verify -p - msg", text).refuses(cause);

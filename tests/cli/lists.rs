@@ -80,6 +80,7 @@ fn nothing_to_check_is_an_error() {
     let desk = desk_with(&["a"]);
     check(&desk, "", "").refuses("names no files");
     check(&desk, "\n# None.\n", "").refuses("names no files");
+    check(&desk, line("a "), "").refuses("white space around this name");
     check(&desk, line("gone"), "").refuses("--ignore-missing");
     check(&desk, line("gone"), "--ignore-missing").refuses("none of the listed files");
     assert_eq!(check(&desk, line("gone") + &line("a"), "--ignore-missing").ok().text(), "a: OK\n");

@@ -1,6 +1,6 @@
 //! `verify --check` on what coreutils and OpenSSL write.
 
-use crate::support::Desk;
+use crate::support::{Desk, project};
 
 const NAMES: &str = r#"mkdir d; for name in plain ' edges ' '*star' 'a (1) = b' 'back\slash' \
     "$(printf 'new\nline')" "$(printf 'cr\r')" "$(printf 'latin\351')"; do echo "$name" > "d/$name"; done; cd d"#;
@@ -35,5 +35,22 @@ fn lists_from_openssl_are_checked_and_weak_hashes_are_refused() {
     }
     for tool in ["md5sum", "sha1sum --tag", "b2sum --tag", "openssl dgst -sha3-256"] {
         check(tool).refuses("is not sha-256");
+    }
+}
+
+#[test]
+fn the_commands_of_the_ci_guide_work() {
+    let desk = Desk::empty();
+    let guide = std::fs::read_to_string(project("docs/ci.md")).unwrap();
+    let blocks = guide.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let [keygen, job, download, openssl] = blocks.collect::<Vec<_>>()[..] else { panic!() };
+    let ran = desk.shell(&format!(
+        "mkdir dist; echo A > dist/app.tar.gz; {keygen} export RELEASE_KEY=$(base64 -w0 release.key)
+        {job} cp ../release.pub .; {download} {openssl}"
+    ));
+    let verdicts = "app.tar.gz: OK\n".repeat(2) + "Signature Verified Successfully\n";
+    assert_eq!(ran.ok().text(), verdicts);
+    for line in job.lines().skip(1) {
+        assert_eq!(guide.matches(line).count(), 3, "both jobs should have `{line}`");
     }
 }

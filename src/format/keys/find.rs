@@ -17,6 +17,9 @@ pub fn keys(contents: &[u8]) -> Result<Vec<Result<Key>>> {
             None => labelled(&tidy(&text::ascii_of(contents))),
         };
     };
+    if text.trim().is_empty() {
+        return Err(Error::malformed("the key is empty").with_hint("check the step that wrote it"));
+    }
     let text = tidy(&text);
     let keys = in_text(&text)?;
     // A whole key file in base64 is the usual way to get it into a variable of one line.
