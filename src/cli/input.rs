@@ -61,8 +61,9 @@ pub fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 
 /// Refuses to read two things from stdin, as the second would be empty.
 pub fn check_stdin_once(inputs: &[&Path]) -> Result<()> {
-    if inputs.iter().filter(|path| is_stdin(path) || **path == Path::new("/dev/stdin")).count() > 1
-    {
+    let is_alias =
+        |path: &Path| cfg!(unix) && ["/dev/stdin", "/dev/fd/0"].map(Path::new).contains(&path);
+    if inputs.iter().filter(|path| is_stdin(path) || is_alias(path)).count() > 1 {
         return Err(stdin_taken());
     }
     Ok(())

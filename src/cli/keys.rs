@@ -27,8 +27,10 @@ fn read(source: &Path) -> Result<Zeroizing<Vec<u8>>> {
         if error.kind() == ErrorKind::Limit || !is_key_file(name) && !resembles_a_key(name) {
             return error;
         }
-        Error::malformed("a key itself is given, where its file or variable should be named")
-            .with_hint("give a path, or env://VAR with no $; -P takes a public key inline")
+        Error::malformed(
+            "cannot read the key's file or variable, whose name looks like a key itself",
+        )
+        .with_hint("give a path, or env://VAR with no $; -P takes a public key inline")
     })
 }
 

@@ -57,9 +57,10 @@ impl Output {
         let name = path.display().to_string();
         let unwritable = |error| Error::io(format_args!("write {name}"), &error);
         let existing = fs::metadata(path).ok();
-        let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
-            .iter()
-            .any(|root| path.starts_with(root));
+        let is_descriptor = cfg!(unix)
+            && ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+                .iter()
+                .any(|root| path.starts_with(root));
         if matches!(replace, Replace::Never) && fs::symlink_metadata(path).is_ok() {
             return Err(already_exists(&name));
         }
