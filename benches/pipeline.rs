@@ -93,12 +93,13 @@ fn stream() -> io::Result<()> {
     println!("\nFull signatures under one key, as JSON lines\n");
     println!("| algorithm | 100,000 | 1,000,000 | memory | time | |\n|---|--:|--:|--:|--:|---|");
     for (alg, _) in ALGORITHMS {
-        for (name, count) in [("short", 100_000), ("long", 1_000_000)] {
-            let mut lines = BufWriter::new(File::create(name)?);
-            (0..count).try_for_each(|n| writeln!(lines, r#"{{"message":"event {n:07}"}}"#))?;
-            lines.flush()?;
-            measure(&mut ours(&format!("sign -k {alg}.key --jsonl {name} -o {name}")), 0);
-        }
+        let mut lines = BufWriter::new(File::create("short")?);
+        (0..100_000).try_for_each(|n| writeln!(lines, r#"{{"message":"event {n:07}"}}"#))?;
+        lines.flush()?;
+        measure(&mut ours(&format!("sign -k {alg}.key --jsonl short -o short")), 0);
+        // Signing is slow, and a verifier keeps no verdicts, so the lines may repeat.
+        let mut long = File::create("long")?;
+        (0..10).try_for_each(|_| io::copy(&mut File::open("short")?, &mut long).map(drop))?;
         let [short, short_peak, long, long_peak] = medians(|| {
             let [short, long] = ["short", "long"]
                 .map(|name| measure(&mut ours(&format!("verify -p {alg}.pub --jsonl {name}")), 0));
