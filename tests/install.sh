@@ -12,7 +12,8 @@ cd "$scratch"
 case ${1:-} in
 package)
     cargo package --locked --no-verify --allow-dirty --manifest-path "$project/Cargo.toml" --target-dir packed
-    tar -xzf packed/package/sigtrim-*.crate
+    # With the old dates of the archive, cargo could take an earlier build for this one.
+    tar -xmzf packed/package/sigtrim-*.crate
     set -- --path sigtrim-*
     ;;
 git) set -- --git "file://$project" sigtrim ;;
