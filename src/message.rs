@@ -5,9 +5,9 @@ use std::fmt;
 use std::io::{Read, Seek};
 use std::sync::Mutex;
 
-use sha2::{Sha256, Sha384, Sha512};
+use sha2::{Sha256, Sha384};
 
-use crate::hash::Source;
+use crate::hash::{Source, sha512_long};
 use crate::{Algorithm, Error, Prehash, Result};
 
 /// A message or its digest, with the hash and context that it is signed under. Signer and verifier
@@ -115,7 +115,7 @@ impl<'a> Message<'a> {
             Prehash::None => return Err(Error::unsupported("a digest needs a hash")),
             Prehash::Sha256 => self.source.digest::<Sha256>(),
             Prehash::Sha384 => self.source.digest::<Sha384>(),
-            Prehash::Sha512 => self.source.digest::<Sha512>(),
+            Prehash::Sha512 => sha512_long::sha512(&[], &self.source).map(Vec::from),
         }
         .map_err(unreadable)
     }

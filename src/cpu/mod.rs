@@ -12,6 +12,9 @@ mod adx;
 mod avx2;
 #[allow(unsafe_code)]
 mod baseline;
+#[cfg(target_arch = "x86_64")]
+#[allow(unsafe_code)]
+mod bmi;
 #[cfg(test)]
 mod emulated;
 #[cfg(target_arch = "x86_64")]
@@ -25,6 +28,8 @@ mod workers;
 #[cfg(target_arch = "x86_64")]
 pub use adx::Adx;
 pub use baseline::{CacheLines, equal_mask, opaque, prefetch};
+#[cfg(target_arch = "x86_64")]
+pub use bmi::Bmi;
 pub use memory::affordable;
 pub use meter::Meter;
 #[cfg_attr(not(target_arch = "x86_64"), allow(unused_imports))]

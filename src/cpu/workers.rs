@@ -1,7 +1,7 @@
 //! Threads, started only once there is work to share.
 
 use std::num::NonZero;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use rayon::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -11,7 +11,8 @@ use super::Meter;
 /// Up to a fixed number of threads, and a meter of their work. Clones share both.
 #[derive(Clone, Debug)]
 pub struct Workers {
-    count: usize,
+    /// 0 for one on each core.
+    wanted: usize,
     pool: Arc<OnceLock<Option<ThreadPool>>>,
     meter: Arc<Meter>,
 }
@@ -22,16 +23,12 @@ impl Workers {
 
     /// `count` threads, or one for each core if `count` is 0.
     pub fn new(count: usize) -> Self {
-        let count = match count {
-            0 => std::thread::available_parallelism().map_or(1, NonZero::get),
-            _ => count.min(Self::MOST),
-        };
-        Self { count, pool: Arc::default(), meter: Arc::default() }
+        Self { wanted: count.min(Self::MOST), pool: Arc::default(), meter: Arc::default() }
     }
 
     /// The calling thread only, with the same meter.
     pub fn alone(&self) -> Self {
-        Self { count: 1, ..self.clone() }
+        Self { wanted: 1, ..self.clone() }
     }
 
     pub fn meter(&self) -> &Arc<Meter> {
@@ -39,15 +36,18 @@ impl Workers {
     }
 
     pub fn count(&self) -> usize {
-        self.count
+        // Reads several files on Linux, which one signature need not wait for.
+        static CORES: LazyLock<usize> =
+            LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
+        if self.wanted == 0 { *CORES } else { self.wanted }
     }
 
     /// Applies `work` to each item and keeps their order. Where the system refuses more threads,
     /// the calling one does it all.
     pub fn map<T: Sync, R: Send>(&self, items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-        let start = || ThreadPoolBuilder::new().num_threads(self.count).build().ok();
-        if self.count > 1
-            && items.len() > 1
+        let start = || ThreadPoolBuilder::new().num_threads(self.count()).build().ok();
+        if items.len() > 1
+            && self.count() > 1
             && let Some(pool) = self.pool.get_or_init(start)
         {
             return pool.install(|| items.par_iter().map(&work).collect());
@@ -62,7 +62,8 @@ impl Workers {
         most: usize,
         work: impl Fn(&[T]) -> Vec<R> + Sync,
     ) -> Vec<R> {
-        let size = items.len().div_ceil(self.count).next_multiple_of(super::MAX_LANES);
+        let share = if items.len() > 1 { items.len().div_ceil(self.count()) } else { 1 };
+        let size = share.next_multiple_of(super::MAX_LANES);
         let chunks: Vec<&[T]> = items.chunks(size.clamp(1, most)).collect();
         self.map(&chunks, |chunk| work(chunk)).into_iter().flatten().collect()
     }

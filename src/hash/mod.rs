@@ -2,6 +2,7 @@
 
 pub mod blake2s_lanes;
 pub mod sha512_lanes;
+pub mod sha512_long;
 
 use std::borrow::Cow;
 use std::io::{self, ErrorKind, Read, Seek};

@@ -4,14 +4,14 @@ use crate::cpu::{Backend, MAX_LANES, Madd52, Mul32, Task, Vector};
 
 /// The fractional parts of the square roots of the first 8 primes.
 #[rustfmt::skip]
-const INITIAL: [u64; 8] = [
+pub(super) const INITIAL: [u64; 8] = [
     0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b, 0xa54ff53a5f1d36f1,
     0x510e527fade682d1, 0x9b05688c2b3e6c1f, 0x1f83d9abfb41bd6b, 0x5be0cd19137e2179,
 ];
 
 /// The fractional parts of the cube roots of the first 80 primes.
 #[rustfmt::skip]
-const ROUND_CONSTANTS: [u64; 80] = [
+pub(super) const ROUND_CONSTANTS: [u64; 80] = [
     0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f, 0xe9b5dba58189dbbc,
     0x3956c25bf348b538, 0x59f111f1b605d019, 0x923f82a4af194f9b, 0xab1c5ed5da6d8118,
     0xd807aa98a3030242, 0x12835b0145706fbe, 0x243185be4ee4b28c, 0x550c7dc3d5ffb4e2,
@@ -116,6 +116,15 @@ fn rotate<V: Vector>(word: V, bits: u32) -> V {
     word.shr(bits).xor(word.shl(64 - bits))
 }
 
+/// Word `i` ≥ 16 of the schedule.
+#[inline(always)]
+pub(super) fn next_word<V: Vector>(schedule: &[V; 80], i: usize) -> V {
+    let (early, late) = (schedule[i - 15], schedule[i - 2]);
+    let early = rotate(early, 1).xor(rotate(early, 8)).xor(early.shr(7));
+    let late = rotate(late, 19).xor(rotate(late, 61)).xor(late.shr(6));
+    schedule[i - 16].add(early).add(schedule[i - 7]).add(late)
+}
+
 #[inline(always)]
 fn compress<V: Vector>(state: &mut [[u64; MAX_LANES]; 8], block: &[[u64; MAX_LANES]; 16]) {
     let (mut schedule, mut working) = ([V::splat(0); 80], [V::splat(0); 8]);
@@ -123,10 +132,7 @@ fn compress<V: Vector>(state: &mut [[u64; MAX_LANES]; 8], block: &[[u64; MAX_LAN
         *word = V::from_lanes(lanes);
     }
     for i in 16..80 {
-        let (early, late) = (schedule[i - 15], schedule[i - 2]);
-        let early = rotate(early, 1).xor(rotate(early, 8)).xor(early.shr(7));
-        let late = rotate(late, 19).xor(rotate(late, 61)).xor(late.shr(6));
-        schedule[i] = schedule[i - 16].add(early).add(schedule[i - 7]).add(late);
+        schedule[i] = next_word(&schedule, i);
     }
     for (&word, &constant) in schedule.iter().zip(&ROUND_CONSTANTS) {
         let [a, b, c, d, e, f, g, h] = working;

@@ -10,7 +10,6 @@ use std::io;
 
 use curve25519_dalek::edwards::CompressedEdwardsY;
 use curve25519_dalek::{EdwardsPoint, Scalar};
-use sha2::{Digest, Sha512};
 
 pub use recovery::{FREE_BITS, Recovery};
 pub use signing::{sign, sign_prehashed};
@@ -24,6 +23,7 @@ use crate::curve::edwards::{Encoding, Equation, Undecodable};
 use crate::field::{P25519, from_le_bytes, is_less};
 use crate::hash::Source;
 use crate::hash::sha512_lanes::{Padded, sha512_each};
+use crate::hash::sha512_long::sha512;
 
 pub fn is_usable_key_vartime(key: &[u8; 32]) -> bool {
     Encoding::new(key).is_some_and(|key| key.is_on_curve_vartime())
@@ -46,16 +46,15 @@ pub fn challenge(
     context: Option<&[u8]>,
     message: &Source,
 ) -> io::Result<Scalar> {
-    let mut hasher = Sha512::new();
-    if let Some(context) = context {
-        hasher.update(b"SigEd25519 no Ed25519 collisions");
-        hasher.update([1, context.len() as u8]);
-        hasher.update(context);
-    }
-    hasher.update(&signature[..32]);
-    hasher.update(key);
-    message.feed(|piece| hasher.update(piece))?;
-    Ok(Scalar::from_bytes_mod_order_wide(&hasher.finalize().into()))
+    let (commitment, key) = (&signature[..32], &key[..]);
+    let digest = match context {
+        Some(context) => {
+            let domain = b"SigEd25519 no Ed25519 collisions";
+            sha512(&[domain, &[1, context.len() as u8], context, commitment, key], message)
+        }
+        None => sha512(&[commitment, key], message),
+    };
+    Ok(Scalar::from_bytes_mod_order_wide(&digest?))
 }
 
 /// k for each short plain message, given as R, A and the message, if lanes make that faster.
