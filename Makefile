@@ -7,8 +7,11 @@ VECTORS ?= ../shared/vectors
 BENCH ?= '*'
 NATIVE := RUSTFLAGS="-C target-cpu=native"
 ZEBRA := --manifest-path benches/zebra/Cargo.toml
+FIRMWARE_DIR := $(abspath $(TARGET_DIR)/firmware)
+RUNNER := --locked --manifest-path tests/firmware/Cargo.toml -p runner --target-dir "$(FIRMWARE_DIR)"
+DEVICE := cd tests/firmware/device && RUSTC_BOOTSTRAP=1 CARGO_TARGET_DIR="$(FIRMWARE_DIR)" $(CARGO)
 
-.PHONY: build demo test lint interop conformance inlined bench
+.PHONY: build demo test lint interop conformance inlined ct msp430 thumbv6m installed bench
 
 build:
 	$(CARGO) build --release --locked
@@ -22,10 +25,14 @@ test:
 lint:
 	$(CARGO) fmt --check
 	$(CARGO) clippy --locked --all-targets -- -D warnings
-	$(CARGO) clippy --locked --test interop --test conformance -- -D warnings
+	$(CARGO) clippy --locked --test interop --test conformance --test constant_time -- -D warnings
 	$(CARGO) clippy --locked --no-default-features -- -D warnings
 	$(CARGO) fmt --check $(ZEBRA)
 	$(CARGO) clippy --locked $(ZEBRA) --target-dir "$(TARGET_DIR)" -- -D warnings
+	$(CARGO) fmt --check --manifest-path tests/firmware/Cargo.toml -p device -p runner
+	$(CARGO) clippy $(RUNNER) -- -D warnings
+	$(DEVICE) clippy --release --locked -- -D warnings
+	tests/fuzz/run lint
 	RUSTDOCFLAGS="-D warnings" $(CARGO) doc --locked --no-deps
 
 interop:
@@ -38,6 +45,21 @@ conformance:
 inlined: build
 	nm -C "$(SIGTRIM)" > "$(TARGET_DIR)/symbols"
 	! grep -E '_mm(256|512)_' "$(TARGET_DIR)/symbols"
+
+ct: build
+	tests/constant_time/run "$(TARGET_DIR)/release"
+
+# These two, and lint, build core from source: rustup component add rust-src.
+msp430:
+	$(DEVICE) build --release --locked
+	@$(CARGO) run --quiet $(RUNNER) -- "$(FIRMWARE_DIR)/msp430-none-elf/release"
+
+thumbv6m:
+	RUSTC_BOOTSTRAP=1 $(CARGO) build --release --locked --lib --no-default-features \
+		--target thumbv6m-none-eabi -Zbuild-std=core --target-dir "$(FIRMWARE_DIR)"
+
+installed:
+	tests/install.sh package
 
 # The peers get target-cpu=native, in a folder of their own. Our side is the plain release build.
 bench: inlined

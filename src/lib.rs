@@ -1,4 +1,4 @@
-//! Shorter Ed25519 and ECDSA P-256 signatures.
+//! Shorter Ed25519, ECDSA P-256, jq255e and jq255s signatures.
 //!
 //! Anyone can cut the last bytes off a signature. A [`Verifier`] recovers them, and so gives back
 //! the standard signature: the short form is exactly as hard to forge as the full one.
@@ -51,6 +51,10 @@ mod stream;
 #[cfg(feature = "std")]
 mod algorithm;
 #[cfg(feature = "std")]
+mod claims;
+#[cfg(feature = "std")]
+mod device;
+#[cfg(feature = "std")]
 mod engine;
 #[cfg(feature = "std")]
 mod error;
@@ -62,6 +66,8 @@ mod names;
 mod private_key;
 #[cfg(feature = "std")]
 mod public_key;
+#[cfg(feature = "std")]
+mod shared_secret;
 #[cfg(feature = "std")]
 mod signature;
 #[cfg(feature = "std")]
@@ -93,6 +99,8 @@ pub use message::Message;
 pub use private_key::PrivateKey;
 #[cfg(feature = "std")]
 pub use public_key::PublicKey;
+#[cfg(feature = "std")]
+pub use shared_secret::SharedSecret;
 #[cfg(feature = "std")]
 pub use signature::Signature;
 #[cfg(feature = "std")]

@@ -5,13 +5,20 @@ use std::fmt;
 use std::io::{Read, Seek};
 use std::sync::Mutex;
 
-use sha2::{Sha256, Sha384};
+use blake2::{Blake2b512, Blake2s256};
+use sha2::{Sha256, Sha384, Sha512_256};
+use sha3::{Sha3_256, Sha3_384, Sha3_512};
 
 use crate::hash::{Source, sha512_long};
-use crate::{Algorithm, Error, Prehash, Result};
+use crate::scheme::jq255::{self, Prepared};
+use crate::{Algorithm, Error, ErrorKind, Prehash, Result};
+
+/// The longest message of a truncated jq255 signature in raw mode. Each candidate hashes it again.
+pub(crate) const RAW_LIMIT: usize = 4096;
 
 /// A message or its digest, with the hash and context that it is signed under. Signer and verifier
-/// must choose the same hash and context; the defaults are plain Ed25519, and SHA-256 for P-256.
+/// must choose the same hash and context; the defaults are plain Ed25519, SHA-256 for P-256,
+/// and BLAKE2s for jq255.
 pub struct Message<'a> {
     source: Source<'a>,
     is_digest: bool,
@@ -25,6 +32,15 @@ pub(crate) enum Hashed<'a> {
     Digest(Prehash, Vec<u8>),
 }
 
+impl Hashed<'_> {
+    pub(crate) fn prepared(&self) -> Prepared<'_> {
+        match self {
+            Self::Whole(source) => Prepared::Raw(source),
+            Self::Digest(hash, digest) => Prepared::Hashed { name: hash.name(), digest },
+        }
+    }
+}
+
 impl<'a> Message<'a> {
     /// These bytes, exactly.
     pub fn new(bytes: &'a [u8]) -> Self {
@@ -32,7 +48,7 @@ impl<'a> Message<'a> {
     }
 
     /// All that `reader` holds, of any size, in constant memory. It is rewound before each use.
-    /// Plain Ed25519 reads it twice to sign, and fails if the two passes differ.
+    /// Signing without a hash reads it twice, and fails if the two passes differ.
     pub fn from_reader(reader: impl Read + Seek + Send + 'static) -> Self {
         Self { source: Source::Reader(Mutex::new(Box::new(reader))), ..Self::new(&[]) }
     }
@@ -55,6 +71,13 @@ impl<'a> Message<'a> {
     #[must_use]
     pub fn with_context(self, context: &'a [u8]) -> Self {
         Self { context: Some(context), ..self }
+    }
+
+    /// The element of jq255e or jq255s that this message hashes to, encoded. Nobody knows its
+    /// logarithm, and the time taken depends only on the message's length.
+    pub fn hash_to_group(&self, algorithm: Algorithm) -> Result<[u8; 32]> {
+        let group = algorithm.jq255("hashing to a group")?;
+        jq255::hash_to_group(group, &self.hashed_for(algorithm)?.prepared()).map_err(unreadable)
     }
 
     pub(crate) fn from_cow(bytes: Cow<'a, [u8]>) -> Self {
@@ -115,6 +138,13 @@ impl<'a> Message<'a> {
             Prehash::None => return Err(Error::unsupported("a digest needs a hash")),
             Prehash::Sha256 => self.source.digest::<Sha256>(),
             Prehash::Sha384 => self.source.digest::<Sha384>(),
+            Prehash::Sha512_256 => self.source.digest::<Sha512_256>(),
+            Prehash::Sha3_256 => self.source.digest::<Sha3_256>(),
+            Prehash::Sha3_384 => self.source.digest::<Sha3_384>(),
+            Prehash::Sha3_512 => self.source.digest::<Sha3_512>(),
+            Prehash::Blake2s => self.source.digest::<Blake2s256>(),
+            Prehash::Blake2b => self.source.digest::<Blake2b512>(),
+            Prehash::Blake3 => self.source.blake3(),
             Prehash::Sha512 => sha512_long::sha512(&[], &self.source).map(Vec::from),
         }
         .map_err(unreadable)
@@ -123,6 +153,13 @@ impl<'a> Message<'a> {
 
 pub(crate) fn unreadable(error: std::io::Error) -> Error {
     Error::io("read the message", &error)
+}
+
+pub(crate) fn too_long_to_cut() -> Error {
+    let cause =
+        format!("a truncated jq255 signature in raw mode covers at most {} KiB", RAW_LIMIT >> 10);
+    Error::new(ErrorKind::Limit, cause)
+        .with_hint("sign a longer message with a hash, or keep its signature whole")
 }
 
 /// For a mode that [`Message::prehash_for`] has already ruled out.

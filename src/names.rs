@@ -23,7 +23,9 @@ macro_rules! named {
             type Err = $crate::Error;
 
             fn from_str(name: &str) -> $crate::Result<Self> {
-                let known = Self::ALL.iter().find(|known| known.name().eq_ignore_ascii_case(name));
+                // As standards spell them: P-256, SHA-512/256.
+                let name = name.replace(['-', '_', '/'], "");
+                let known = Self::ALL.iter().find(|known| known.name().eq_ignore_ascii_case(&name));
                 known.copied().ok_or_else(|| {
                     let names = [$($name),+].join(", ");
                     $crate::Error::unsupported(format!("the {} must be one of {names}", $what))

@@ -1,4 +1,4 @@
-//! Private keys. Their secrets stay inside the `ed25519-dalek` and `p256` crates.
+//! Private keys. Their secrets stay inside `ed25519-dalek`, `p256` and jq255's constant-time code.
 
 use std::fmt;
 
@@ -7,9 +7,11 @@ use zeroize::Zeroizing;
 
 use crate::message::{Hashed, unreadable, unsuited};
 use crate::public_key::Public;
-use crate::scheme::{ecdsa, ed25519};
+use crate::scheme::{ecdsa, ed25519, jq255};
 use crate::signature::check_can_have_hint;
-use crate::{Algorithm, Error, ErrorKind, Message, Prehash, PublicKey, Result, Signature};
+use crate::{
+    Algorithm, Error, ErrorKind, Message, Prehash, PublicKey, Result, SharedSecret, Signature,
+};
 
 /// A key that signs. It is zeroized when dropped, and its `Debug` form shows no secret.
 pub struct PrivateKey(pub(crate) Box<Private>);
@@ -18,6 +20,7 @@ pub struct PrivateKey(pub(crate) Box<Private>);
 pub(crate) enum Private {
     Ed25519(ed25519_dalek::SigningKey),
     P256(p256::ecdsa::SigningKey),
+    Jq255(jq255::Secret),
 }
 
 impl PrivateKey {
@@ -26,18 +29,22 @@ impl PrivateKey {
         let mut secret = Zeroizing::new([0; 32]);
         loop {
             fill_randomly(&mut *secret)?;
-            // One P-256 draw in 2^32 is out of range.
+            // Three jq255 draws in four are out of range, and one P-256 draw in 2^32.
             if let Ok(key) = Self::from_bytes(algorithm, &*secret) {
                 return Ok(key);
             }
         }
     }
 
-    /// Reads a bare secret of 32 bytes: Ed25519's seed, or P-256's big-endian scalar.
+    /// Reads a bare secret of 32 bytes: Ed25519's seed, P-256's big-endian scalar, or jq255's
+    /// little-endian one. A scalar must be from 1 to the group's order, less one.
     pub fn from_bytes(algorithm: Algorithm, secret: &[u8]) -> Result<Self> {
         let key = <&[u8; 32]>::try_from(secret).ok().and_then(|secret| match algorithm {
             Algorithm::Ed25519 => Some(Private::Ed25519(secret.into())),
             Algorithm::P256 => p256::ecdsa::SigningKey::from_slice(secret).ok().map(Private::P256),
+            Algorithm::Jq255e | Algorithm::Jq255s => {
+                jq255::Secret::new(algorithm.jq255("this key").ok()?, secret).map(Private::Jq255)
+            }
         });
         let refusal = || {
             Error::malformed(format!("a bare {algorithm} private key is 32 bytes, within range"))
@@ -50,6 +57,7 @@ impl PrivateKey {
         match *self.0 {
             Private::Ed25519(_) => Algorithm::Ed25519,
             Private::P256(_) => Algorithm::P256,
+            Private::Jq255(ref key) => Algorithm::of_group(key.public.variant),
         }
     }
 
@@ -58,6 +66,7 @@ impl PrivateKey {
         PublicKey(match &*self.0 {
             Private::Ed25519(key) => Public::Ed25519(key.verifying_key().to_bytes()),
             Private::P256(key) => Public::P256(*key.verifying_key()),
+            Private::Jq255(key) => Public::Jq255(key.public),
         })
     }
 
@@ -70,6 +79,27 @@ impl PrivateKey {
     pub fn sign_with_hint(&self, message: &Message) -> Result<Signature> {
         check_can_have_hint(self.algorithm(), 0)?;
         self.sign_keeping_hint(message)
+    }
+
+    /// Makes a jq255 signature whose nonce also depends on `seed`. Any seed is safe, and one that
+    /// varies, such as a counter, also hinders fault attacks. An empty one is [`sign`](Self::sign).
+    pub fn sign_with_seed(&self, message: &Message, seed: &[u8]) -> Result<Signature> {
+        let (algorithm, key) = (self.algorithm(), self.jq255("a seed")?);
+        let signed = key.sign(&message.hashed_for(algorithm)?.prepared(), seed);
+        Ok(Signature::full(algorithm, signed.map_err(unreadable)?))
+    }
+
+    /// jq255's key exchange, with the bytes of the peer's public key. It fails only for a key of
+    /// another algorithm: bad bytes give a [substitute](SharedSecret::is_peer_valid), in the same time.
+    pub fn exchange(&self, peer: &[u8]) -> Result<SharedSecret> {
+        let (bytes, is_peer_valid) = self.jq255("key exchange")?.exchange(peer);
+        Ok(SharedSecret { bytes, is_peer_valid })
+    }
+
+    fn jq255(&self, purpose: &str) -> Result<&jq255::Secret> {
+        self.algorithm().jq255(purpose)?;
+        let Private::Jq255(key) = &*self.0 else { return Err(unsuited(self.algorithm())) };
+        Ok(key)
     }
 
     fn sign_keeping_hint(&self, message: &Message) -> Result<Signature> {
@@ -93,6 +123,9 @@ impl PrivateKey {
                 hinted(ecdsa::sign::<Sha512>(key, &digest))
             }
             (Private::P256(_), _) => None,
+            (Private::Jq255(key), hashed) => {
+                Some(plain(key.sign(&hashed.prepared(), &[]).map_err(unreadable)?))
+            }
         };
         signature.ok_or_else(|| unsuited(algorithm))
     }

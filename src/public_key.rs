@@ -4,7 +4,7 @@ use std::fmt;
 
 use p256::ecdsa::VerifyingKey;
 
-use crate::scheme::ed25519;
+use crate::scheme::{ed25519, jq255};
 use crate::{Algorithm, Error, Result};
 
 /// A key that checks signatures.
@@ -15,22 +15,27 @@ pub struct PublicKey(pub(crate) Public);
 pub(crate) enum Public {
     Ed25519([u8; 32]),
     P256(VerifyingKey),
+    Jq255(jq255::Key),
 }
 
 impl PublicKey {
-    /// Reads a bare key: 32 bytes for Ed25519, or a SEC1 point for P-256, compressed or not.
-    /// Ed25519 keys that are non-canonical or of small order are refused.
+    /// Reads a bare key: a SEC1 point for P-256, compressed or not, and 32 bytes for the others.
+    /// Keys that are non-canonical, of small order or neutral are refused.
     pub fn from_bytes(algorithm: Algorithm, bytes: &[u8]) -> Result<Self> {
         let key = Self::from_bytes_lazily(algorithm, bytes)?;
         match &key.0 {
             Public::Ed25519(point) if !ed25519::is_usable_key_vartime(point) => {
                 Err(unusable(algorithm))
             }
+            Public::Jq255(key) => key
+                .checked_vartime()
+                .map(|key| Self(Public::Jq255(key)))
+                .ok_or_else(|| unusable(algorithm)),
             _ => Ok(key),
         }
     }
 
-    /// Leaves the check of an Ed25519 point to the verifier, which always makes it, and in lanes.
+    /// Leaves the check of a 32-byte key to the verifier, which always makes it.
     pub(crate) fn from_bytes_lazily(algorithm: Algorithm, bytes: &[u8]) -> Result<Self> {
         let misshapen = |expected| {
             Error::malformed(format!(
@@ -42,6 +47,10 @@ impl PublicKey {
             (Algorithm::Ed25519, ..) => {
                 Public::Ed25519(bytes.try_into().map_err(|_| misshapen("32 bytes"))?)
             }
+            (Algorithm::Jq255e | Algorithm::Jq255s, ..) => Public::Jq255(jq255::Key::unchecked(
+                algorithm.jq255("this key")?,
+                bytes.try_into().map_err(|_| misshapen("32 bytes"))?,
+            )),
             (Algorithm::P256, 33, Some(2 | 3)) | (Algorithm::P256, 65, Some(4)) => {
                 Public::P256(VerifyingKey::from_sec1_bytes(bytes).map_err(|_| unusable(algorithm))?)
             }
@@ -51,11 +60,12 @@ impl PublicKey {
         }))
     }
 
-    /// The bare key: 32 bytes for Ed25519, or the uncompressed SEC1 point for P-256.
+    /// The bare key: the uncompressed SEC1 point for P-256, and 32 bytes for the others.
     pub fn to_bytes(&self) -> Vec<u8> {
         match &self.0 {
             Public::Ed25519(point) => point.to_vec(),
             Public::P256(key) => key.to_sec1_point(false).as_bytes().to_vec(),
+            Public::Jq255(key) => key.bytes.to_vec(),
         }
     }
 
@@ -64,6 +74,7 @@ impl PublicKey {
         match self.0 {
             Public::Ed25519(_) => Algorithm::Ed25519,
             Public::P256(_) => Algorithm::P256,
+            Public::Jq255(key) => Algorithm::of_group(key.variant),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use pkcs8::der::asn1::UintRef;
 use pkcs8::der::{Decode, Encode};
 
-use crate::scheme::{clear_top_bits, ecdsa};
+use crate::scheme::{clear_top_bits, ecdsa, ed25519};
 use crate::{Algorithm, Error, ErrorKind, Result};
 
 /// A signature, perhaps with its last bits removed. Only its shape has been checked.
@@ -100,6 +100,14 @@ impl Signature {
             return Err(Error::new(ErrorKind::Unsupported, cause)
                 .with_hint("`sigtrim expand` gives back the full signature"));
         }
+        let is_cut_again =
+            self.algorithm == Algorithm::Ed25519 && (1..bits).contains(&self.removed_bits);
+        if is_cut_again && ed25519::has_torsion_vartime(&self.padded()) {
+            return Err(Error::unsupported(
+                "the signature carries torsion bits, and cannot be cut again",
+            )
+            .with_hint("`sigtrim expand --torsion-bits` gives back the full signature"));
+        }
         let mut short = self.clone();
         if self.algorithm == Algorithm::P256 && self.removed_bits == 0 && bits > 0 {
             let prepared = ecdsa::prepare(&self.padded()).ok_or_else(|| {
@@ -110,8 +118,29 @@ impl Signature {
         Ok(short.cut(bits))
     }
 
+    /// Removes `bits` ≥ 8 bits from a full Ed25519 signature, and carries three of them in R, which
+    /// makes the search range eight times smaller. It needs no key. Only a verifier
+    /// [`with_torsion_bits`](crate::Verifier::with_torsion_bits) reads the result.
+    pub fn truncate_with_torsion_bits(&self, bits: u32) -> Result<Self> {
+        self.algorithm.check_is_ed25519("--torsion-bits")?;
+        self.algorithm.check_removed_bits(bits)?;
+        if self.removed_bits > 0 || bits == 0 {
+            return Err(Error::unsupported(
+                "torsion bits are for cutting a full signature by 8 bits or more",
+            )
+            .with_hint(
+                "give -t; for a short signature, `sigtrim expand` gives back the full one",
+            ));
+        }
+        let carrying = ed25519::add_torsion_vartime(&self.padded(), bits).ok_or_else(|| {
+            Error::malformed("the signature's R already has a torsion part, or is no point")
+                .with_hint("no usual signer makes such an R; cut it without --torsion-bits")
+        })?;
+        Ok(Self::full(self.algorithm, carrying).cut(bits))
+    }
+
     fn cut(mut self, bits: u32) -> Self {
-        clear_top_bits(&mut self.padded[..64], bits);
+        clear_top_bits(&mut self.padded[..self.algorithm.signature_length()], bits);
         Self { removed_bits: bits, ..self }
     }
 

@@ -2,17 +2,13 @@
 
 use std::fmt;
 
-use curve25519_dalek::Scalar;
-
+use crate::claims::Policy;
 use crate::cpu::{Backend, Workers};
-use crate::curve::nistp256;
-use crate::hash::Source;
-use crate::hash::sha512_lanes::Padded;
-use crate::message::{Hashed, unreadable, unsuited};
-use crate::public_key::{Public, unusable};
-use crate::scheme::{Outcome, Rejection, ecdsa, ed25519, fill_where};
-use crate::stream::{Claim, Stream};
-use crate::{Algorithm, Engine, Error, ErrorKind, Message, Prehash, PublicKey, Result, Signature};
+use crate::public_key::unusable;
+use crate::scheme::{Outcome, Rejection, ecdsa};
+use crate::stream::{Claim, Steps, Stream};
+use crate::verify16::Rule;
+use crate::{Algorithm, Engine, Error, ErrorKind, Message, PublicKey, Result, Signature};
 
 const LEAST_MEMORY: u64 = 1 << 20;
 const DEFAULT_MEMORY: u64 = 1 << 30;
@@ -20,9 +16,9 @@ const DEFAULT_MEMORY: u64 = 1 << 30;
 /// One signature to check.
 #[derive(Clone, Copy, Debug)]
 pub struct Item<'a> {
-    key: &'a PublicKey,
-    message: &'a Message<'a>,
-    signature: &'a Signature,
+    pub(crate) key: &'a PublicKey,
+    pub(crate) message: &'a Message<'a>,
+    pub(crate) signature: &'a Signature,
 }
 
 impl<'a> Item<'a> {
@@ -36,11 +32,10 @@ impl<'a> Item<'a> {
 ///
 /// Keep one for a whole stream, and give it as many items at a time as are at hand: they share
 /// vector lanes, threads, batch equations, tables for keys that repeat, and a search table that
-/// grows with the work. Its time depends on its input, all
-/// of which is taken to be public.
+/// grows with the work. Its time depends on its input, all of which is taken to be public.
 pub struct Verifier {
     stream: Stream,
-    max_bits: Option<u32>,
+    pub(crate) policy: Policy,
     adds_hints: bool,
 }
 
@@ -51,21 +46,35 @@ impl Default for Verifier {
 }
 
 impl Verifier {
-    /// A verifier that recovers up to 32 bits, on the fastest engine and all cores, with at most
-    /// 1 GiB of tables. It starts threads and builds tables only when it needs them.
+    /// A verifier that recovers up to 32 bits (16 for jq255), on the fastest engine and all cores,
+    /// with at most 1 GiB of tables. It starts threads and builds tables only when it needs them.
     pub fn new() -> Self {
         Self {
             stream: Stream::new(Backend::fastest(), Workers::new(0), DEFAULT_MEMORY),
-            max_bits: None,
+            policy: Policy::default(),
             adds_hints: false,
         }
     }
 
     /// Sets the deepest search that it will start. Each 2 bits double the time that one bad
-    /// signature can take.
+    /// signature can take; for jq255, each bit does.
     #[must_use]
     pub fn with_max_bits(self, bits: u32) -> Self {
-        Self { max_bits: Some(bits), ..self }
+        Self { policy: Policy { max_bits: Some(bits), ..self.policy }, ..self }
+    }
+
+    /// Takes each short Ed25519 signature to carry
+    /// [three of its removed bits in R](Signature::truncate_with_torsion_bits).
+    #[must_use]
+    pub fn with_torsion_bits(self) -> Self {
+        Self { policy: Policy { has_torsion_bits: true, ..self.policy }, ..self }
+    }
+
+    /// Judges Ed25519 signatures by this rule. [`Rule::Cofactorless`] costs one more verification
+    /// for each valid one.
+    #[must_use]
+    pub fn with_rule(self, rule: Rule) -> Self {
+        Self { policy: Policy { rule, ..self.policy }, ..self }
     }
 
     /// Gives back each valid P-256 signature with its right [hint](Signature::hint), at the cost of
@@ -77,7 +86,8 @@ impl Verifier {
 
     /// Runs on this engine. Fails if the CPU lacks it.
     pub fn with_engine(self, engine: Engine) -> Result<Self> {
-        Ok(Self { stream: self.stream.with_backend(engine.backend()?), ..self })
+        let policy = Policy { engine, ..self.policy };
+        Ok(Self { stream: self.stream.with_backend(engine.backend()?), policy, ..self })
     }
 
     /// Uses at most this many threads; 0 means one for each core.
@@ -87,8 +97,8 @@ impl Verifier {
         self
     }
 
-    /// Keeps its tables within this many bytes; with less memory, a search takes longer. Fails
-    /// below 1 MiB.
+    /// Keeps its tables within this many bytes; with less memory, a search takes longer. It never
+    /// takes more than the machine, or on Linux its control group, has free. Fails below 1 MiB.
     pub fn with_memory(self, bytes: u64) -> Result<Self> {
         if bytes < LEAST_MEMORY {
             let cause = format!("the tables need at least 1 MiB, not {bytes} bytes");
@@ -105,36 +115,39 @@ impl Verifier {
     /// valid.
     #[must_use = "an invalid signature is reported only in the results"]
     pub fn verify(&mut self, items: &[Item]) -> Vec<Result<Signature>> {
-        let claims = self.claims(items);
+        let claims = self.policy.claims(self.stream.backend, self.workers(), items);
         let mut outcomes =
             self.stream.judge_vartime(&claims.iter().flatten().collect::<Vec<_>>()).into_iter();
-        let judged: Vec<_> = claims
-            .iter()
-            .map(|claim| {
-                claim
-                    .as_ref()
-                    .map(|claim| (claim, outcomes.next().unwrap_or(Err(Rejection::Invalid))))
-            })
-            .collect();
-        let finish = |judged: &Result<(&Claim, Outcome), &Error>| match *judged {
-            Err(error) => Err(error.clone()),
-
-            Ok((Claim::Ecdsa(claim), outcome)) => {
-                let full = outcome.ok().filter(|_| self.adds_hints).map(|signature| ecdsa::Claim {
-                    signature,
-                    removed_bits: 0,
-                    ..*claim
-                });
-                Ok(signature_of(outcome, Algorithm::P256)?
-                    .with_hint(full.and_then(|full| full.hint_vartime())))
-            }
-            Ok((_, outcome)) => signature_of(outcome, Algorithm::Ed25519),
+        let mut pair = |claim| (claim, outcomes.next().unwrap_or(Err(Rejection::Invalid)));
+        let judged: Vec<_> =
+            claims.iter().map(|claim| claim.as_ref().map(&mut pair)).zip(items).collect();
+        let finish = |&(judged, item): &(Result<(&Claim, Outcome), &Error>, &Item)| {
+            let (claim, outcome) = judged.map_err(Error::clone)?;
+            self.finish(claim, outcome, item.key.algorithm())
         };
-        if self.adds_hints {
+        if self.adds_hints || self.policy.rule == Rule::Cofactorless {
             self.workers().map(&judged, finish)
         } else {
             judged.iter().map(finish).collect()
         }
+    }
+
+    /// The steps that only some settings ask for, on a signature that is otherwise valid.
+    fn finish(&self, claim: &Claim, outcome: Outcome, algorithm: Algorithm) -> Result<Signature> {
+        let signature = outcome.map_err(|why| explain(why, algorithm))?;
+        let hint = match claim {
+            Claim::Ed25519(claim)
+                if self.policy.rule == Rule::Cofactorless
+                    && !claim.is_exact_vartime(&signature) =>
+            {
+                return Err(explain(Rejection::Invalid, algorithm));
+            }
+            Claim::Ecdsa(claim) if self.adds_hints => {
+                ecdsa::Claim { signature, removed_bits: 0, ..*claim }.hint_vartime()
+            }
+            _ => None,
+        };
+        Ok(Signature::full(algorithm, signature).with_hint(hint))
     }
 
     /// [`verify`](Self::verify) for a single item.
@@ -155,97 +168,15 @@ impl Verifier {
         &self.stream.workers
     }
 
-    /// Refuses a signature that would need too deep a search.
-    pub(crate) fn check_depth(&self, signature: &Signature) -> Result<()> {
-        let bits = signature.removed_bits();
-        let most = self.max_bits.unwrap_or(signature.algorithm().default_removed_bits());
-        if bits > most {
-            return Err(Error::new(
-                ErrorKind::Limit,
-                format!("the signature lacks {bits} bits, and the limit is {most}"),
-            )
-            .with_hint(format!(
-                "if it was cut that far on purpose, allow it with --max-bits {bits}"
-            )));
+    /// The steps for each of `count` signatures that lack `bits` > 0 bits, and come together.
+    pub(crate) fn steps(&self, algorithm: Algorithm, bits: u32, count: usize) -> Steps {
+        let memory = self.stream.search_memory();
+        match algorithm {
+            Algorithm::Ed25519 => Steps::ed25519(bits, count, memory),
+            Algorithm::P256 => Steps::ecdsa(bits, memory),
+            Algorithm::Jq255e | Algorithm::Jq255s => Steps::jq255(bits),
         }
-        Ok(())
     }
-
-    /// Hashes the messages: short ones in lanes, and the others on a thread each.
-    fn claims(&self, items: &[Item]) -> Vec<Result<Claim>> {
-        let challenges = self.workers().map_chunks(items, 64, |items| {
-            let short = |place: usize| {
-                let Item { key: PublicKey(Public::Ed25519(key)), message, signature } =
-                    items[place]
-                else {
-                    return None;
-                };
-                message
-                    .prehash_for(Algorithm::Ed25519)
-                    .ok()
-                    .filter(|&prehash| prehash == Prehash::None)?;
-                Padded::new(&[&signature.as_bytes()[..32], key, message.bytes()?])
-            };
-            let mut challenges = vec![None; items.len()];
-            fill_where(&mut challenges, short, |messages| {
-                ed25519::challenges_in_lanes(self.stream.backend, messages)
-            });
-            challenges
-        });
-        self.workers()
-            .map(&items.iter().zip(&challenges).collect::<Vec<_>>(), |&(item, &challenge)| {
-                self.claim(item, challenge)
-            })
-    }
-
-    /// `challenge` is that of a plain Ed25519 item, if it is known.
-    fn claim(&self, item: &Item, challenge: Option<Scalar>) -> Result<Claim> {
-        let algorithm = item.key.algorithm();
-        if item.signature.algorithm() != algorithm {
-            let cause = format!(
-                "the signature is for {}, but the key is for {algorithm}",
-                item.signature.algorithm()
-            );
-            return Err(Error::unsupported(cause));
-        }
-        self.check_depth(item.signature)?;
-        let (signature, removed_bits) = (item.signature.padded(), item.signature.removed_bits());
-        Ok(match (&item.key.0, item.message.hashed_for(algorithm)?) {
-            (&Public::Ed25519(key), hashed) => {
-                let challenge = match hashed {
-                    Hashed::Whole(source) => challenge
-                        .map_or_else(|| ed25519::challenge(&key, &signature, None, source), Ok),
-                    Hashed::Digest(_, digest) => ed25519::challenge(
-                        &key,
-                        &signature,
-                        Some(item.message.context()),
-                        &Source::Bytes(digest.into()),
-                    ),
-                };
-                Claim::Ed25519(ed25519::Claim {
-                    key,
-                    signature,
-                    removed_bits,
-                    challenge: challenge.map_err(unreadable)?,
-                })
-            }
-            (&Public::P256(key), Hashed::Digest(_, digest)) => {
-                let digest = *digest.first_chunk().ok_or_else(|| unsuited(algorithm))?;
-                Claim::Ecdsa(ecdsa::Claim {
-                    key: nistp256::from_crate(key.as_affine()),
-                    signature,
-                    removed_bits,
-                    hint: item.signature.hint(),
-                    digest,
-                })
-            }
-            (Public::P256(_), Hashed::Whole(_)) => return Err(unsuited(algorithm)),
-        })
-    }
-}
-
-fn signature_of(outcome: Outcome, algorithm: Algorithm) -> Result<Signature> {
-    outcome.map(|bytes| Signature::full(algorithm, bytes)).map_err(|why| explain(why, algorithm))
 }
 
 fn explain(rejection: Rejection, algorithm: Algorithm) -> Error {
@@ -264,6 +195,6 @@ fn explain(rejection: Rejection, algorithm: Algorithm) -> Error {
 
 impl fmt::Debug for Verifier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Verifier").field("max_bits", &self.max_bits).finish_non_exhaustive()
+        f.debug_struct("Verifier").field("max_bits", &self.policy.max_bits).finish_non_exhaustive()
     }
 }

@@ -3,6 +3,9 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod chart;
+mod deep;
+mod jq255;
 mod recovery;
 mod stream;
 mod verification;
@@ -12,8 +15,13 @@ use std::path::Path;
 type Section = fn(&Path) -> std::io::Result<()>;
 
 fn main() -> std::io::Result<()> {
-    let sections: [(&str, Section); 2] =
-        [("recovery", recovery::run), ("verification", verification::run)];
+    let sections: [(&str, Section); 5] = [
+        ("recovery", recovery::run),
+        ("verification", verification::run),
+        ("jq255", jq255::run),
+        ("deep", deep::run),
+        ("chart", chart::run),
+    ];
     let chosen = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
     let folder = tempfile::tempdir()?;
     support::print_cpu();

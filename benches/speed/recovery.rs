@@ -12,20 +12,25 @@ use crate::support::{self, best, cpu_time, measure, met, print_heading, print_ro
 const BITS: usize = 32;
 
 /// crrl's seconds for each of the stream's first lines, in memory and with the keys decoded.
-fn time_crrl(stream: &Stream, lines: usize) -> f64 {
+pub fn time_crrl(stream: &Stream, lines: usize) -> f64 {
     let time_one = |line: usize| {
-        let (private, text) = (stream.key(line), message(line));
-        let (key, signature) = (
-            private.public_key().to_bytes(),
-            [stream.sign(&private, &text).as_bytes(), &[0; BITS / 8]].concat(),
-        );
+        let (private, text, bits) = (stream.key(line), message(line), stream.bits as usize);
+        let (key, mut signature) =
+            (private.public_key().to_bytes(), stream.sign(&private, &text).as_bytes().to_vec());
+        signature.resize(64, 0);
         if private.algorithm() == Algorithm::Ed25519 {
             let key = crrl::ed25519::PublicKey::decode(&key).expect("the key is valid");
-            cpu_time(|| assert!(key.verify_trunc_raw(&signature, BITS, text.as_bytes()).is_some()))
+            cpu_time(|| match bits {
+                0 => assert!(key.verify_raw(&signature, text.as_bytes())),
+                _ => assert!(key.verify_trunc_raw(&signature, bits, text.as_bytes()).is_some()),
+            })
         } else {
             let key = crrl::p256::PublicKey::decode(&key).expect("the key is valid");
-            cpu_time(|| {
-                assert!(key.verify_trunc_hash(&signature, BITS, &Sha256::digest(&text)).is_some())
+            cpu_time(|| match bits {
+                0 => assert!(key.verify_hash(&signature, &Sha256::digest(&text))),
+                _ => assert!(
+                    key.verify_trunc_hash(&signature, bits, &Sha256::digest(&text)).is_some()
+                ),
             })
         }
     };

@@ -22,7 +22,7 @@ pub struct Stream {
     algorithm: Algorithm,
     lines: usize,
     keys: Keys,
-    bits: u32,
+    pub bits: u32,
     has_hints: bool,
     /// One line in this many is invalid.
     invalid_one_in: Option<usize>,
@@ -61,8 +61,11 @@ impl Stream {
 
     pub fn key(&self, line: usize) -> PrivateKey {
         let number = if self.keys == Keys::One { 0 } else { line };
-        PrivateKey::from_bytes(self.algorithm, &Sha256::digest(number.to_le_bytes()))
-            .expect("the secret is in range")
+        let mut secret = Sha256::digest(number.to_le_bytes());
+        if matches!(self.algorithm, Algorithm::Jq255e | Algorithm::Jq255s) {
+            secret[31] >>= 3;
+        }
+        PrivateKey::from_bytes(self.algorithm, &secret).expect("the secret is in range")
     }
 
     pub fn sign(&self, key: &PrivateKey, text: &str) -> Signature {
@@ -107,8 +110,8 @@ impl Stream {
             Keys::Distinct => "--any-key".to_owned(),
         };
         let options = format!(
-            "verify --jsonl {keys} -a {} --threads {threads} --engine {engine}",
-            self.algorithm
+            "verify --jsonl {keys} -a {} --threads {threads} --engine {engine} -t {}",
+            self.algorithm, self.bits
         );
         measure(
             sigtrim().args(options.split(' ')).arg(&self.path),

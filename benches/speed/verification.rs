@@ -9,7 +9,7 @@ use sigtrim::Algorithm::{Ed25519, P256};
 use sigtrim::Engine;
 
 use crate::stream::{Keys, Stream, message};
-use crate::support::{self, best, cpu_time, met, print_heading, print_row, sigtrim};
+use crate::support::{self, bench_rows, best, cpu_time, met, print_heading, print_row, printed};
 
 const LINES: usize = 100_000;
 const P256_LINES: usize = 20_000;
@@ -99,12 +99,6 @@ impl Peers {
     }
 }
 
-fn printed(command: &mut Command) -> String {
-    let output = command.output().expect("the program starts");
-    assert!(output.status.success(), "{command:?}");
-    String::from_utf8_lossy(&output.stdout).into_owned()
-}
-
 fn zebra() -> f64 {
     let program = std::env::var_os("ZEBRA_PEER").expect("run this with `make bench`");
     printed(&mut Command::new(program)).trim().parse().expect("it prints seconds")
@@ -112,12 +106,8 @@ fn zebra() -> f64 {
 
 /// What `sigtrim bench` measures for one library call on a full signature, row by row.
 fn ours_alone(algorithm: &str, engine: Engine) -> Vec<f64> {
-    let rows = printed(
-        sigtrim().args(format!("bench --json -t 0 -a {algorithm} --engine {engine}").split(' ')),
-    );
-    let micros =
-        |row: &str| serde_json::from_str::<serde_json::Value>(row).ok()?["alone_valid_us"].as_f64();
-    rows.lines().map(|row| micros(row).expect("each row has the field") / 1e6).collect()
+    let rows = bench_rows(&format!("-t 0 -a {algorithm} --engine {engine}"));
+    rows.iter().map(|row| row.seconds("alone_valid_us")).collect()
 }
 
 pub fn run(folder: &Path) -> std::io::Result<()> {

@@ -55,6 +55,39 @@ pub fn measure(command: &mut Command, status: i32) -> Usage {
     }
 }
 
+pub fn printed(command: &mut Command) -> String {
+    let output = command.output().expect("the program starts");
+    assert!(output.status.success(), "{command:?}");
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
+/// A row of `sigtrim bench --json`, which times library calls in the plain release build.
+pub struct BenchRow(serde_json::Value);
+
+pub fn bench_rows(options: &str) -> Vec<BenchRow> {
+    let rows = printed(&mut ours(&format!("bench --json {options}")));
+    rows.lines().map(|row| BenchRow(serde_json::from_str(row).expect("it is json"))).collect()
+}
+
+impl BenchRow {
+    pub fn number(&self, name: &str) -> f64 {
+        self.0[name].as_f64().expect("the row has the field")
+    }
+
+    /// From a field in microseconds.
+    pub fn seconds(&self, name: &str) -> f64 {
+        self.number(name) / 1e6
+    }
+
+    pub fn text(&self, name: &str) -> &str {
+        self.0[name].as_str().expect("the row has the field")
+    }
+
+    pub fn is_estimate(&self) -> bool {
+        self.0["estimate"] == true
+    }
+}
+
 /// The CPU seconds that `work` takes on this thread.
 pub fn cpu_time(work: impl FnOnce()) -> f64 {
     let now = || {
@@ -94,13 +127,17 @@ pub fn engines() -> Vec<Engine> {
 }
 
 pub fn print_cpu() {
+    println!("\nCPU: {}", cpu_name());
+}
+
+pub fn cpu_name() -> String {
     let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let field = |name: &str| {
         info.lines().find_map(|line| line.strip_prefix(name)?.trim_start().strip_prefix(": "))
     };
     let [name, family, model] =
         ["model name", "cpu family", "model"].map(|name| field(name).unwrap_or("unknown"));
-    println!("\nCPU: {name} (family {family}, model {model})");
+    format!("{name} (family {family}, model {model})")
 }
 
 pub fn print_heading(title: &str) {

@@ -1,12 +1,13 @@
 //! Tries signatures against the keys that the user trusts.
 
 use super::args::{HashArgs, KeyArgs, MessageArgs, SearchArgs};
-use super::keys;
+use super::{keys, progress};
 use crate::cpu::Workers;
 use crate::format::json::Object;
 use crate::format::payload::Payload;
 use crate::format::record;
 use crate::format::signature::Received;
+use crate::verify16::Rule;
 use crate::{Algorithm, Error, ErrorKind, Item, Message, PublicKey, Result, Signature, Verifier};
 
 enum Trust {
@@ -59,15 +60,34 @@ pub struct Settings<'a> {
     pub hash: &'a HashArgs,
     pub search: &'a SearchArgs,
     pub adds_hints: bool,
+    pub has_torsion_bits: bool,
+}
+
+impl Settings<'_> {
+    fn verifier(&self) -> Result<Verifier> {
+        let mut verifier = self.search.engine.verifier()?;
+        progress::watch(verifier.workers().meter().clone());
+        if self.adds_hints {
+            verifier = verifier.with_hints();
+        }
+        if self.has_torsion_bits && self.bits == Some(0) {
+            return Err(Error::unsupported("--torsion-bits has no effect with -t 0"));
+        } else if self.has_torsion_bits {
+            verifier = verifier.with_torsion_bits();
+        }
+        Ok(if self.search.cofactorless { verifier.with_rule(Rule::Cofactorless) } else { verifier })
+    }
 }
 
 impl Checker {
     /// Keeps the keys whose algorithm suits the settings.
     pub fn new(settings: &Settings) -> Result<Self> {
-        let &Settings { keys, any_key, bits, inline, hash, search, adds_hints } = settings;
+        let &Settings { keys, any_key, bits, inline, hash, search, .. } = settings;
+        let mut verifier = settings.verifier()?;
         let fits = |algorithm: Algorithm| {
-            hash.prehash_for(algorithm)?;
+            let prehash = hash.prehash_for(algorithm)?;
             algorithm.check_removed_bits(bits.unwrap_or(0))?;
+            verifier.policy.check_suits(algorithm, prehash, bits.unwrap_or(0))?;
             inline.check_suits(algorithm, hash)
         };
         let trust = match keys.algorithm.filter(|_| any_key) {
@@ -80,10 +100,6 @@ impl Checker {
             }
             Trust::AnyKey(algorithm) => algorithm.max_removed_bits(),
         };
-        let mut verifier = search.engine.verifier()?;
-        if adds_hints {
-            verifier = verifier.with_hints();
-        }
         if let Some(most) = search.max_bits.or(bits) {
             if most > deepest {
                 let cause = format!(
@@ -93,12 +109,20 @@ impl Checker {
             }
             verifier = verifier.with_max_bits(most);
         }
-        Ok(Self { trust, bits, verifier })
+        let checker = Self { trust, bits, verifier };
+        for (option, is_given) in
+            [("--torsion-bits", settings.has_torsion_bits), ("--cofactorless", search.cofactorless)]
+        {
+            checker.check_suits_a_key(|algorithm| {
+                if is_given { algorithm.check_is_ed25519(option) } else { Ok(()) }
+            })?;
+        }
+        Ok(checker)
     }
 
-    /// Requires that the output suit at least one key. The others stay, so that a valid signature
+    /// Requires that an option suit at least one key. The others stay, so that a valid signature
     /// of theirs is not called invalid.
-    pub fn check_output(&self, suits: impl Fn(Algorithm) -> Result<()>) -> Result<()> {
+    pub fn check_suits_a_key(&self, suits: impl Fn(Algorithm) -> Result<()>) -> Result<()> {
         match &self.trust {
             Trust::Keys(keys) => keys
                 .iter()
@@ -109,9 +133,10 @@ impl Checker {
         }
     }
 
-    /// Lets signatures lack this many bits.
-    pub fn allow_bits(self, bits: u32) -> Self {
-        Self { verifier: self.verifier.with_max_bits(bits), ..self }
+    /// Lets signatures lack this many bits, unless `--max-bits` is given.
+    pub fn allow_bits(mut self, bits: u32) -> Self {
+        self.verifier.policy.allowed_bits = bits;
+        self
     }
 
     /// Says what part of the input the next check will have reached, if that is known.
@@ -158,7 +183,7 @@ impl Checker {
         let (mut attempts, mut misfit) = (Vec::with_capacity(keys.len()), None::<Error>);
         for key in keys {
             let read = signature.resolve(key.algorithm(), self.bits);
-            match read.and_then(|read| self.verifier.check_depth(&read).map(|()| read)) {
+            match read.and_then(|read| self.verifier.policy.check_depth(&read).map(|()| read)) {
                 Ok(read) => attempts.push((key.clone(), read)),
                 // A limit is the more telling fault: the signature did fit that key.
                 Err(error) if misfit.is_none() || error.kind() == ErrorKind::Limit => {

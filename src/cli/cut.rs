@@ -3,8 +3,10 @@
 use std::str::FromStr;
 use std::sync::Once;
 
-use super::console;
-use crate::{Algorithm, Error, ErrorKind, Result, Signature};
+use super::{console, estimate};
+use crate::message::{RAW_LIMIT, too_long_to_cut};
+use crate::scheme::ed25519::TORSION_BITS;
+use crate::{Algorithm, Error, ErrorKind, Message, Prehash, Result, Signature};
 
 /// What `-t` says.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +32,7 @@ pub struct Cut {
     /// `None` is each algorithm's default.
     pub amount: Option<Amount>,
     pub max_bits: Option<u32>,
+    pub has_torsion_bits: bool,
 }
 
 impl Cut {
@@ -47,6 +50,14 @@ impl Cut {
     }
 
     pub fn check_suits(self, algorithm: Algorithm) -> Result<()> {
+        if self.has_torsion_bits {
+            algorithm.check_is_ed25519("--torsion-bits")?;
+            if self.bits(algorithm) == 0 {
+                return Err(Error::unsupported(
+                    "--torsion-bits has no effect unless -t removes bits",
+                ));
+            }
+        }
         let deepest = algorithm.max_removed_bits();
         match self.max_bits.filter(|&most| self.is_auto() && most > deepest) {
             Some(most) => Err(Error::new(
@@ -59,8 +70,27 @@ impl Cut {
         }
     }
 
+    /// Refuses a message that no verifier would search for. One that is not in memory is large.
+    pub fn check_covers(self, algorithm: Algorithm, message: &Message) -> Result<()> {
+        let is_scanned = algorithm.is_jq255() && self.bits(algorithm) > 0;
+        let is_long = message.bytes().is_none_or(|bytes| bytes.len() > RAW_LIMIT);
+        if is_scanned && is_long && message.prehash_for(algorithm)? == Prehash::None {
+            return Err(too_long_to_cut());
+        }
+        Ok(())
+    }
+
     pub fn apply(self, signature: &Signature) -> Result<Signature> {
-        signature.truncate(self.bits(signature.algorithm())).inspect(warn_if_deep)
+        self.check_suits(signature.algorithm())?;
+        self.remove(signature, self.bits(signature.algorithm()))
+            .inspect(|short| self.warn_if_deep(short))
+    }
+
+    fn remove(self, signature: &Signature, bits: u32) -> Result<Signature> {
+        match self.has_torsion_bits && bits > 0 {
+            true => signature.truncate_with_torsion_bits(bits),
+            false => signature.truncate(bits),
+        }
     }
 
     /// For `auto`: removes the fewest bytes that give the smallest `size`. A cut that has no size
@@ -72,29 +102,36 @@ impl Cut {
     ) -> Result<Signature> {
         self.check_suits(signature.algorithm())?;
         let least = signature.removed_bits().next_multiple_of(8);
-        let deepest = signature.truncate(self.bits(signature.algorithm()).max(least))?;
+        let deepest = self.remove(signature, self.bits(signature.algorithm()).max(least))?;
         let mut best = (size(&deepest)?, deepest);
         for bits in (least..best.1.removed_bits()).step_by(8).rev() {
-            let longer = signature.truncate(bits)?;
+            let longer = self.remove(signature, bits)?;
             if let Some(size) = size(&longer).ok().filter(|size| *size <= best.0) {
                 best = (size, longer);
             }
         }
-        warn_if_deep(&best.1);
+        self.warn_if_deep(&best.1);
         Ok(best.1)
     }
-}
 
-/// Tells the signer which option its verifiers will need.
-fn warn_if_deep(short: &Signature) {
-    static WARNINGS: [Once; 9] = [const { Once::new() }; 9];
-    let (bits, default) = (short.removed_bits(), short.algorithm().default_removed_bits());
-    if bits > default {
-        let option = if bits.is_multiple_of(8) { "--max-bits" } else { "-t" };
+    /// Tells the signer what its verifiers will need: an option, and time.
+    fn warn_if_deep(self, short: &Signature) {
+        static WARNINGS: [Once; 9] = [const { Once::new() }; 9];
+        let (algorithm, bits) = (short.algorithm(), short.removed_bits());
+        let default = algorithm.default_removed_bits();
+        if bits <= default {
+            return;
+        }
         // Once for each depth, as `auto` can go deeper on a later line.
         WARNINGS[bits as usize / 8 % WARNINGS.len()].call_once(|| {
+            let option = if bits.is_multiple_of(8) { "--max-bits" } else { "-t" };
+            let (torsion, carried) = if self.has_torsion_bits { (" --torsion-bits", TORSION_BITS) } else { ("", 0) };
+            let cost = estimate::seconds(algorithm, bits - carried).map(|seconds| {
+                format!("; each verification will take about {} on this machine", estimate::roughly(seconds))
+            });
             console::warn(&format!(
-                "{bits} bits is past the default limit of {default}, so a verifier needs {option} {bits}"
+                "{bits} bits is past the default limit of {default}, so a verifier needs {option} {bits}{torsion}{}",
+                cost.unwrap_or_default()
             ));
         });
     }

@@ -14,7 +14,7 @@ use crate::{Algorithm, Error, PrivateKey, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// ed25519 or p256
+    /// ed25519, p256, jq255e or jq255s
     #[arg(short, long, visible_alias = "alg", value_name = "ALG", default_value = "ed25519")]
     algorithm: Algorithm,
     /// Write NAME.key and NAME.pub [default: the private key, to stdout]

@@ -59,6 +59,15 @@ pub fn private(
 
 /// The keys that are supported, match `-a` and pass `fits`; at least one.
 pub fn public(args: &KeyArgs, fits: impl Fn(Algorithm) -> Result<()>) -> Result<Vec<PublicKey>> {
+    public_assuming(args, args.algorithm, fits)
+}
+
+/// The same, with the algorithm that a bare key is taken to be for.
+pub fn public_assuming(
+    args: &KeyArgs,
+    bare: Option<Algorithm>,
+    fits: impl Fn(Algorithm) -> Result<()>,
+) -> Result<Vec<PublicKey>> {
     let files = args.paths.iter().map(|path| Ok((input::name(path), read(path)?)));
     let texts = args
         .texts
@@ -67,7 +76,7 @@ pub fn public(args: &KeyArgs, fits: impl Fn(Algorithm) -> Result<()>) -> Result<
     let (mut keys, mut first_skipped) = (Vec::new(), None);
     for source in files.chain(texts).collect::<Result<Vec<_>>>()? {
         let (name, contents) = source;
-        for key in public_keys(&contents, args.algorithm).map_err(|error| error.about(&name))? {
+        for key in public_keys(&contents, bare).map_err(|error| error.about(&name))? {
             let key =
                 key.and_then(|key| check_algorithm(key.algorithm(), args.algorithm).map(|()| key));
             match key

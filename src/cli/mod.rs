@@ -8,6 +8,7 @@ mod checker;
 mod console;
 mod cut;
 mod draft;
+mod estimate;
 #[cfg(any(test, fuzzing))]
 pub mod fuzzing;
 mod input;
@@ -26,6 +27,8 @@ mod subject;
 mod template;
 
 mod bench;
+mod ecdh;
+mod hash_to_group;
 mod keygen;
 mod manual;
 mod pubkey;
@@ -83,6 +86,8 @@ pub fn run() -> ExitCode {
         Some(Command::Truncate(args)) => truncate::run(&args),
         Some(Command::Verify(args)) => verify::run(&args),
         Some(Command::Expand(args)) => verify::expand(&args),
+        Some(Command::Ecdh(args)) => ecdh::run(&args),
+        Some(Command::HashToGroup(args)) => hash_to_group::run(&args),
         Some(Command::Bench(args)) => bench::run(&args),
         Some(Command::Completions(args)) => manual::completions(&args),
         Some(Command::Man) => manual::man(),

@@ -41,13 +41,17 @@ pub struct Args {
     /// Each line is a message; print a payload for each
     #[arg(long, conflicts_with_all = ["inline", "jsonl"], help_heading = "Payloads and QR codes")]
     lines: bool,
-    /// The most that -t auto removes [default: 32]
+    /// The most that -t auto removes [default: 32; jq255: 16]
     #[arg(long, value_name = "N", help_heading = "Payloads and QR codes")]
     max_bits: Option<u32>,
+    /// ed25519: carry 3 of the removed bits in R, for a search that is 2.8 times shorter. Both
+    /// sides must give it
+    #[arg(long)]
+    torsion_bits: bool,
     /// p256, untruncated: append the recovery id, which makes verification faster
     #[arg(long)]
     hint: bool,
-    /// ed25519 or p256: refuse a key of the other
+    /// ed25519, p256, jq255e or jq255s: refuse a key of any other
     #[arg(short, long, visible_alias = "alg", value_name = "ALG")]
     algorithm: Option<Algorithm>,
     /// How many threads to use [default: one for each core]
@@ -78,7 +82,11 @@ pub fn run(args: &Args) -> Run {
     let files = if inline.is_some() { Vec::new() } else { input::or_stdin(&args.files) };
     let inputs = [&files[..], &[args.key.as_path()], args.password.file().as_slice()].concat();
     input::check_stdin_once(&inputs)?;
-    let cut = Cut { amount: args.bits.or(Some(Amount::Bits(0))), max_bits: args.max_bits };
+    let cut = Cut {
+        amount: args.bits.or(Some(Amount::Bits(0))),
+        max_bits: args.max_bits,
+        has_torsion_bits: args.torsion_bits,
+    };
     if args.max_bits.is_some() && !cut.is_auto() {
         return Err(Error::unsupported("--max-bits has no effect without -t auto").into());
     }
@@ -141,6 +149,7 @@ pub fn run(args: &Args) -> Run {
 impl Signer<'_> {
     fn sign(&self, message: Message) -> Result<Signature> {
         let message = self.args.hash.apply(message);
+        self.cut.check_covers(self.key.algorithm(), &message)?;
         if self.args.hint { self.key.sign_with_hint(&message) } else { self.key.sign(&message) }
     }
 

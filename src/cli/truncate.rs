@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::args::{self, FORMAT_HELP, HashArgs, KeyArgs, MessageArgs, PayloadArgs, SearchArgs};
 use super::arrivals::{self, Arrival, Carrier};
-use super::checker::{Checker, Job, Settings};
+use super::checker::{Checker, Job, Match, Settings};
 use super::cut::{Amount, Cut};
 use super::output::{Output, Replace};
 use super::press::{self, Press, Ticket};
@@ -28,9 +28,13 @@ pub struct Args {
     /// The signature, in any format; with --jsonl, --lines or --payload, one or more inputs [default: stdin]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
-    /// How many bits to remove, counted from the full signature, or auto for the smallest QR code [default: 32]
+    /// How many bits to remove, counted from the full signature, or auto for the smallest QR code [default: 32; jq255: 16]
     #[arg(short = 't', long, value_name = "BITS")]
     bits: Option<Amount>,
+    /// ed25519: carry 3 of the removed bits in R, for a search that is 2.8 times shorter. Both
+    /// sides must give it
+    #[arg(long)]
+    torsion_bits: bool,
     /// The signature's file, as an option
     #[arg(short, long, value_name = "PATH", conflicts_with_all = ["files", "jsonl"])]
     signature: Option<PathBuf>,
@@ -71,7 +75,11 @@ pub struct Args {
 
 impl Args {
     fn cut(&self) -> Cut {
-        Cut { amount: self.bits, max_bits: self.search.max_bits }
+        Cut {
+            amount: self.bits,
+            max_bits: self.search.max_bits,
+            has_torsion_bits: self.torsion_bits,
+        }
     }
 
     fn is_batch(&self) -> bool {
@@ -186,14 +194,15 @@ fn checker(args: &Args, has_payloads: bool) -> Result<Option<Checker>> {
     }
     args.inline.warn_if_file_name();
     if args.keys.is_empty() && !args.any_key {
-        let SearchArgs { max_bits, engine } = &args.search;
+        let SearchArgs { max_bits, cofactorless, engine } = &args.search;
         if !has_payloads && (args.has_message() || engine.threads.is_some())
             || max_bits.is_some() && !args.cut().is_auto()
             || args.hash.is_given()
+            || *cofactorless
             || engine.is_for_search()
         {
             return Err(Error::unsupported(
-                "a message, a hash or a tuning option has no effect without a key",
+                "a message, a hash, a rule or a tuning option has no effect without a key",
             )
             .with_hint("add -p to verify before cutting, or -f payload to write the message too"));
         }
@@ -210,17 +219,14 @@ fn checker(args: &Args, has_payloads: bool) -> Result<Option<Checker>> {
         hash: &args.hash,
         search: &args.search,
         adds_hints: false,
+        has_torsion_bits: false,
     };
     let checker = Checker::new(&settings)?;
-    checker.check_output(fits)?;
+    checker.check_suits_a_key(fits)?;
     // A signature that is to be cut past the default limit may already be past it.
-    let deep = Algorithm::ALL
-        .iter()
-        .map(|&algorithm| (args.cut().bits(algorithm), algorithm.default_removed_bits()))
-        .find(|(bits, default)| bits > default);
-    Ok(Some(match deep.filter(|_| args.search.max_bits.is_none()) {
-        Some((bits, _)) => checker.allow_bits(bits),
-        None => checker,
+    Ok(Some(match args.bits {
+        Some(Amount::Bits(bits)) => checker.allow_bits(bits),
+        _ => checker,
     }))
 }
 
@@ -244,7 +250,8 @@ impl Reader<'_> {
         let Some(checker) = &mut self.checker else { return self.unchecked(&received) };
         let job =
             checker.job(&received, None, |is_read_again| Ok(args.hash.apply(open(is_read_again)?)));
-        Ok(near_miss::check(checker, &[job], &args.hash).remove(0)?.received.clone())
+        let jobs = [job];
+        received_of(args, &jobs[0], near_miss::check(checker, &jobs, &args.hash).remove(0))
     }
 
     fn of_lines(&mut self, lines: &[Parsed]) -> Vec<Result<Signature>> {
@@ -258,7 +265,7 @@ impl Reader<'_> {
         };
         let jobs: Vec<_> =
             lines.iter().map(|line| checker.job_of_line(line.object()?, &self.args.hash)).collect();
-        checked(checker, &jobs)
+        checked(self.args, checker, &jobs)
     }
 
     fn of_payloads(&mut self, batch: &[Arrival]) -> Vec<Result<Signature>> {
@@ -268,18 +275,24 @@ impl Reader<'_> {
         };
         let jobs: Vec<_> =
             payloads.map(|payload| checker.job_of_payload(payload?, &self.args.hash)).collect();
-        checked(checker, &jobs)
+        checked(self.args, checker, &jobs)
     }
 
     fn unchecked(&self, received: &Received) -> Result<Signature> {
         let algorithm = self.args.keys.algorithm.or(received.algorithm).ok_or_else(|| {
             Error::unsupported("the signature does not say which algorithm it is for")
-                .with_hint("add -a ed25519 or -a p256")
+                .with_hint("add -a ed25519, p256, jq255e or jq255s")
         })?;
         received.resolve(algorithm, None)
     }
 }
 
-fn checked(checker: &mut Checker, jobs: &[Result<Job>]) -> Vec<Result<Signature>> {
-    checker.check(jobs).into_iter().map(|found| Ok(found?.received.clone())).collect()
+fn checked(args: &Args, checker: &mut Checker, jobs: &[Result<Job>]) -> Vec<Result<Signature>> {
+    jobs.iter().zip(checker.check(jobs)).map(|(job, found)| received_of(args, job, found)).collect()
+}
+
+/// The signature as it came, if it is valid and its short form could be verified.
+fn received_of(args: &Args, job: &Result<Job>, found: Result<Match>) -> Result<Signature> {
+    let (received, job) = (found?.received, job.as_ref().map_err(Error::clone)?);
+    args.cut().check_covers(received.algorithm(), &job.message).map(|()| received.clone())
 }

@@ -32,6 +32,9 @@ pub struct Args {
     /// How many bits every signature lacks; needed only if that is no multiple of 8
     #[arg(short = 't', long, value_name = "BITS")]
     bits: Option<u32>,
+    /// ed25519: short signatures carry 3 of their removed bits in R. Both sides must give it
+    #[arg(long)]
+    torsion_bits: bool,
     /// Write here, not to stdout
     #[arg(short, long, value_name = "PATH")]
     output: Option<PathBuf>,
@@ -182,9 +185,10 @@ fn check(args: &Args, extras: &Extras) -> Run {
         hash: &args.hash,
         search: &args.search,
         adds_hints,
+        has_torsion_bits: args.torsion_bits,
     };
     let checker = Checker::new(&settings)?;
-    checker.check_output(|algorithm| match adds_hints {
+    checker.check_suits_a_key(|algorithm| match adds_hints {
         true => format.unwrap_or_default().check_suits_hint(algorithm, 0),
         false => format.unwrap_or_default().check_suits(algorithm, 0),
     })?;

@@ -15,7 +15,10 @@ pub fn affordable(wanted: u64, held: u64) -> u64 {
 }
 
 fn machine_free() -> Option<u64> {
-    Some(field(&read_to_string("/proc/meminfo").ok()?, "MemAvailable:")? << 10)
+    let mut system = sysinfo::System::new().ok()?;
+    system.refresh_memory_specifics(sysinfo::MemoryRefreshKind::nothing().with_ram());
+    // It gives zero where it does not know.
+    Some(system.available_memory()).filter(|&bytes| bytes > 0)
 }
 
 fn field(text: &str, name: &str) -> Option<u64> {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 /// Counts steps. The expected ones are those of the worst case, so a hit ends the work early.
 #[derive(Debug, Default)]
 pub struct Meter {
+    searches: AtomicU64,
     expected: AtomicU64,
     done: AtomicU64,
 }
@@ -12,6 +13,7 @@ pub struct Meter {
 impl Meter {
     /// Forgets the earlier work.
     pub fn begin(&self, steps: u64) {
+        self.searches.fetch_add(1, Relaxed);
         self.done.store(0, Relaxed);
         self.expected.store(steps, Relaxed);
     }
@@ -20,9 +22,9 @@ impl Meter {
         self.done.fetch_add(steps, Relaxed);
     }
 
-    /// The steps done, and those expected in all.
-    pub fn read(&self) -> (u64, u64) {
+    /// Which search this is, the steps done, and those expected in all.
+    pub fn read(&self) -> (u64, u64, u64) {
         let expected = self.expected.load(Relaxed);
-        (self.done.load(Relaxed).min(expected), expected)
+        (self.searches.load(Relaxed), self.done.load(Relaxed).min(expected), expected)
     }
 }

@@ -56,6 +56,27 @@ impl Source<'_> {
         Ok(witness.map(|witness| witness.finalize().into()))
     }
 
+    /// The whole message, unless it has more than `limit` bytes. It reads no further than that.
+    pub fn if_short(&self, limit: usize) -> io::Result<Option<Cow<'_, [u8]>>> {
+        let bytes = match self {
+            Self::Bytes(bytes) => Cow::from(&bytes[..]),
+            Self::Reader(reader) => {
+                let (mut reader, mut bytes) =
+                    (reader.lock().unwrap_or_else(PoisonError::into_inner), Vec::new());
+                reader.rewind()?;
+                reader.by_ref().take(limit as u64 + 1).read_to_end(&mut bytes)?;
+                bytes.into()
+            }
+        };
+        Ok(Some(bytes).filter(|bytes| bytes.len() <= limit))
+    }
+
+    pub fn blake3(&self) -> io::Result<Vec<u8>> {
+        let mut hasher = blake3::Hasher::new();
+        self.feed(|piece| _ = hasher.update(piece))?;
+        Ok(hasher.finalize().as_bytes().to_vec())
+    }
+
     pub fn digest<D: Digest>(&self) -> io::Result<Vec<u8>> {
         let mut hasher = D::new();
         self.feed(|piece| hasher.update(piece))?;

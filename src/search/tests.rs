@@ -176,7 +176,7 @@ fn the_meter_reaches_the_planned_steps() {
     let planned_steps = plan.baby_steps() + plan.giant_steps(28, 2);
     workers.meter().begin(2 * planned_steps);
     check(&planned(Backend::fastest(), &workers, 28, plan), &workers, 28, &[-1, 77], 2);
-    assert!(workers.meter().read().0.abs_diff(planned_steps) < planned_steps / 50);
+    assert!(workers.meter().read().1.abs_diff(planned_steps) < planned_steps / 50);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod full;
 mod key_cache;
 mod shared_table;
+mod steps;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +15,7 @@ use crate::scheme::{Keyed, Outcome, Scheme, ecdsa, ed25519, fill_where, jq255, s
 use full::FailureRate;
 use key_cache::KeyCache;
 use shared_table::SharedTable;
+pub use steps::Steps;
 
 /// Enough signatures to make their shared inversions negligible, and few enough for the L2 cache.
 const SIDE_BY_SIDE: usize = 768;
@@ -23,7 +25,7 @@ pub enum Claim {
     Ecdsa(ecdsa::Claim),
     Jq255e(jq255::Claim<Jq255e>),
     Jq255s(jq255::Claim<Jq255s>),
-    /// One that could not wait for the others, as its message is too long to keep.
+    /// One whose message is too long to keep, or that another engine has checked.
     Judged(Outcome),
 }
 

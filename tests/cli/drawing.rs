@@ -3,7 +3,7 @@
 use image::GrayImage;
 use serde_json::json;
 
-use crate::support::{ALGORITHMS, Desk, MESSAGE, Ran, photos, project};
+use crate::support::{ALGORITHMS, Desk, GROUPS, MESSAGE, Ran, photos, project};
 
 fn version(ran: &Ran) -> u32 {
     ran.stderr.split("version ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap()
@@ -177,16 +177,21 @@ fn the_guides_table_and_picture_are_true() {
     let desk = Desk::new();
     let guide = std::fs::read_to_string(project("docs/qr-codes.md")).unwrap();
     let mut table = String::new();
-    let messages: String = (1..=130).map(|length| "a".repeat(length) + "\n").collect();
-    for bits in (0..=48).step_by(8) {
-        let algorithms = if bits > 40 { &ALGORITHMS[..1] } else { &ALGORITHMS };
+    let messages: String = (1..=140).map(|length| "a".repeat(length) + "\n").collect();
+    for alg in GROUPS {
+        desk.run(&format!("keygen -a {alg} -o {alg}")).ok();
+    }
+    let others = [0, 16, 32, 48].map(|bits| (bits, &ALGORITHMS[..]));
+    for (bits, algorithms) in
+        others.into_iter().chain([(64, &ALGORITHMS[..1]), (0, &GROUPS), (16, &GROUPS)])
+    {
         let row = |alg| {
             desk.pipe(
                 &format!("sign -k {alg}.key -t {bits} --lines --scale 1 --qr {{n}}.png"),
                 &messages,
             )
             .ok();
-            let sides: Vec<u32> = (1..=130)
+            let sides: Vec<u32> = (1..=140)
                 .map(|n| photos::decode(&desk.read(&format!("{n}.png"))).width())
                 .collect();
             let longest = |version: u32| sides.partition_point(|&side| side <= 25 + 4 * version);

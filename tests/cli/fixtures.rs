@@ -1,6 +1,6 @@
 //! What earlier releases wrote still opens, and is still what would be written.
 
-use crate::support::{ALGORITHMS, Desk};
+use crate::support::{ALGORITHMS, Desk, MESSAGE};
 
 #[test]
 fn version_1_payloads_and_codes() {
@@ -90,4 +90,44 @@ fn version_1_key_forms() {
         let written = desk.run(&format!("pubkey -f jwk -p {keys}")).ok();
         assert_eq!(written.text(), desk.text("both.jwks"));
     }
+}
+
+#[test]
+fn version_1_jq255_and_torsion_bits() {
+    let desk = Desk::new();
+    desk.copy_from("fixtures/v1-short");
+    let mut checked = 0;
+    for name in desk.names() {
+        match name.split('.').collect::<Vec<_>>()[..] {
+            [alg, "key" | "encrypted"] => assert_eq!(
+                desk.run_with(("SIGTRIM_PASSWORD", "example"), &format!("pubkey -k {name}"))
+                    .ok()
+                    .stdout,
+                desk.read(&format!("{alg}.pub"))
+            ),
+            [alg, "png"] => assert_eq!(
+                desk.run(&format!("verify -p {alg}.pub --qr {name}")).ok().line(),
+                MESSAGE
+            ),
+            [alg, "payload"] => assert_eq!(
+                desk.run(&format!("verify -p {alg}.pub --payload {name}")).ok().text(),
+                MESSAGE
+            ),
+            [alg, mode, bits, format] => {
+                let mode = if mode == "torsion" {
+                    "--torsion-bits".to_owned()
+                } else {
+                    format!("--hash {mode}")
+                };
+                desk.run(&format!("verify -p {alg}.pub -s {name} {mode} -t {bits} msg")).ok();
+                let signed =
+                    desk.run(&format!("sign -k {alg}.key -f {format} -o - {mode} -t {bits} msg"));
+                assert_eq!(signed.ok().stdout, desk.read(&name));
+            }
+            [_, "pub"] | ["msg"] => continue,
+            _ => panic!("{name} is not under test"),
+        }
+        checked += 1;
+    }
+    assert_eq!(checked, 20);
 }

@@ -5,7 +5,9 @@ mod support;
 
 mod bench;
 mod commands;
+mod deep;
 mod drawing;
+mod engines;
 #[cfg(unix)]
 mod faults;
 #[cfg(unix)]
@@ -13,6 +15,7 @@ mod files;
 mod fixtures;
 mod images;
 mod inputs;
+mod jq255;
 mod jsonl;
 mod key_forms;
 mod lists;

@@ -9,7 +9,9 @@ mod support;
 use std::collections::HashMap;
 use std::path::Path;
 
-use sigtrim::{Algorithm, ErrorKind, Item, Message, PrivateKey, PublicKey, Signature, Verifier};
+use sigtrim::{
+    Algorithm, Engine, ErrorKind, Item, Message, PrivateKey, PublicKey, Signature, Verifier,
+};
 
 fn vectors(name: &str) -> String {
     let folder =
@@ -19,10 +21,9 @@ fn vectors(name: &str) -> String {
 }
 
 /// Requires each verdict at each depth, and that expanding gives the signature back.
-fn check(cases: &[(PublicKey, Message, Signature, bool)], depths: &[u32]) {
-    for (engine, &bits) in support::engines()
-        .into_iter()
-        .flat_map(|engine| depths.iter().map(move |bits| (engine, bits)))
+fn check(cases: &[(PublicKey, Message, Signature, bool)], engines: &[Engine], depths: &[u32]) {
+    for (engine, &bits) in
+        engines.iter().copied().flat_map(|engine| depths.iter().map(move |bits| (engine, bits)))
     {
         let short: Vec<Signature> =
             cases.iter().map(|case| case.2.truncate(bits).unwrap()).collect();
@@ -86,7 +87,8 @@ fn ed25519_sign_input() {
         cases.push((private.public_key(), message, signature.clone(), true));
         cases.push((private.public_key(), Message::new(&row[3]), signature, false));
     }
-    check(&cases, &[0, 8, 15, 24, 32, 37]);
+    check(&cases, &support::engines(), &[0, 8, 15, 24, 32, 37]);
+    check(&cases, &[Engine::Separated16, Engine::Simultaneous16], &[0, 8, 16]);
 }
 
 #[test]
@@ -121,7 +123,7 @@ fn p256_sigver() {
         })
         .collect();
     assert_eq!((cases.len(), cases.iter().filter(|case| case.3).count()), (45, 9));
-    check(&cases, &[0, 8, 15, 24, 32, 35]);
+    check(&cases, &support::engines(), &[0, 8, 15, 24, 32, 35]);
     for ((key, message, signature, is_valid), hint) in
         cases.iter().flat_map(|case| (0..4).map(move |hint| (case, hint)))
     {

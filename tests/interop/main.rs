@@ -5,6 +5,8 @@ mod support;
 
 mod checksums;
 mod gate;
+mod libsodium;
+mod manual;
 mod openssh;
 mod openssl;
 mod qr;

@@ -43,3 +43,12 @@ fn a_slow_message_shows_progress() {
         "(head -c 1048576 /dev/zero; read -r _ < /dev/tty) | sigtrim sign -k p256.key -o sig";
     assert_eq!(converse(&desk, line, &[("1.00 MiB read", "\n")]).0, Some(0));
 }
+
+#[test]
+fn a_deep_search_shows_its_time_left_and_stops_on_ctrl_c() {
+    let desk = Desk::new();
+    desk.run("sign -k ed25519.key msg -t 64").ok();
+    let line = "exec sigtrim verify -p ed25519.pub -m other -s msg.sig -t 64 --memory 8M";
+    let (status, screen) = converse(&desk, line, &[(" left", "\x03")]);
+    assert!(status == Some(130) && screen.contains("% at most "), "{status:?}: {screen}");
+}

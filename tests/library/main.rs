@@ -5,5 +5,7 @@ mod support;
 
 mod api;
 mod crrl_peer;
+mod deep;
+mod jq255;
 mod layers;
 mod rfc;

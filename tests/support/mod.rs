@@ -2,6 +2,7 @@
 
 #![allow(dead_code, reason = "each test binary uses its own part")]
 
+pub mod edges;
 pub mod photos;
 pub mod saved;
 
@@ -17,6 +18,7 @@ use tempfile::TempDir;
 
 pub const SIGTRIM: &str = env!("CARGO_BIN_EXE_sigtrim");
 pub const ALGORITHMS: [&str; 2] = ["ed25519", "p256"];
+pub const GROUPS: [&str; 2] = ["jq255e", "jq255s"];
 pub const MESSAGE: &str = "release 1.4.2";
 
 pub fn project(path: &str) -> PathBuf {
@@ -225,6 +227,11 @@ impl Ran {
 pub fn engines() -> Vec<sigtrim::Engine> {
     use sigtrim::Engine::{Avx2, Ifma, Portable};
     [Ifma, Avx2, Portable].into_iter().filter(|engine| engine.is_available()).collect()
+}
+
+/// With the 16-bit ones, which check less.
+pub fn all_engines() -> Vec<sigtrim::Engine> {
+    [engines(), vec![sigtrim::Engine::Separated16, sigtrim::Engine::Simultaneous16]].concat()
 }
 
 /// The same cases on every run.

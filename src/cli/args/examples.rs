@@ -43,6 +43,16 @@ Examples:
   sigtrim pubkey -k gate.key -f openssh
   sigtrim pubkey -p gate.pub -p hsm.pub -f jwk  # a JWK set";
 
+pub const ECDH: &str = "\
+Examples:
+  sigtrim keygen -a jq255e -o ours
+  sigtrim keygen -a jq255e -o theirs
+  sigtrim ecdh -k ours.key -p theirs.pub  # the same as -k theirs.key -p ours.pub";
+
+pub const HASH_TO_GROUP: &str = "\
+Examples:
+  sigtrim hash-to-group -a jq255s -m 'SEAT 14C'";
+
 pub const BENCH: &str = "\
 Examples:
   sigtrim bench --quick -a ed25519 -t 16";

@@ -17,7 +17,7 @@ pub use shared::{
 pub use signature::SignatureArgs;
 
 use super::output::Output;
-use super::{Run, bench, keygen, manual, pubkey, sign, truncate, verify};
+use super::{Run, bench, ecdh, hash_to_group, keygen, manual, pubkey, sign, truncate, verify};
 use crate::Error;
 
 /// Makes signatures shorter without making them weaker
@@ -48,6 +48,12 @@ pub enum Command {
     /// Print a public key
     #[command(after_help = examples::PUBKEY)]
     Pubkey(pubkey::Args),
+    /// Compute the secret that two jq255 keys share
+    #[command(after_help = examples::ECDH)]
+    Ecdh(ecdh::Args),
+    /// Hash a message to an element of jq255e or jq255s
+    #[command(after_help = examples::HASH_TO_GROUP)]
+    HashToGroup(hash_to_group::Args),
     /// Measure size against time on this machine
     #[command(after_help = examples::BENCH)]
     Bench(bench::Args),

@@ -23,7 +23,7 @@ pub struct KeyArgs {
     /// A public key, inline. Repeatable
     #[arg(short = 'P', long = "public-key-text", value_name = "TEXT")]
     pub texts: Vec<String>,
-    /// ed25519 or p256: use only such keys. A bare 32-byte key needs it
+    /// ed25519, p256, jq255e or jq255s: use only such keys. A bare 32-byte key needs it
     #[arg(short, long = "algorithm", visible_alias = "alg", value_name = "ALG")]
     pub algorithm: Option<Algorithm>,
 }
@@ -102,7 +102,9 @@ fn parse_digest(text: &str) -> Result<Box<[u8]>> {
 #[derive(Args)]
 #[command(next_help_heading = "Hashing")]
 pub struct HashArgs {
-    /// p256: sha256 (default), sha384 or sha512. ed25519: none (default), or sha512 for Ed25519ph
+    /// p256: sha256 (default), sha384 or sha512. ed25519: none (default), or sha512 for
+    /// Ed25519ph. jq255: blake2s (default), none, sha256, sha384, sha512, sha512256, sha3256,
+    /// sha3384, sha3512, blake2b or blake3
     #[arg(long, value_name = "NAME")]
     hash: Option<Prehash>,
     /// Ed25519ph's context
@@ -138,7 +140,7 @@ impl HashArgs {
 #[derive(Args)]
 #[command(next_help_heading = "Tuning")]
 pub struct EngineArgs {
-    /// auto (default), ifma, avx2 or portable; also SIGTRIM_ENGINE
+    /// auto (default), ifma, avx2, portable, or a device's separated16 or simultaneous16; also SIGTRIM_ENGINE
     #[arg(long, value_name = "NAME")]
     engine: Option<Engine>,
     /// How many threads to use [default: one for each core]
@@ -188,9 +190,12 @@ pub fn threads(option: Option<NonZero<usize>>) -> usize {
 /// The options that take effect only when signatures are checked.
 #[derive(Args)]
 pub struct SearchArgs {
-    /// The deepest search to start, and the most that -t auto removes [default: 32]
+    /// The deepest search to start, and the most that -t auto removes [default: 32; jq255: 16]
     #[arg(long, value_name = "N", help_heading = "Tuning")]
     pub max_bits: Option<u32>,
+    /// ed25519: give libsodium's verdicts, by the equation without the cofactor
+    #[arg(long)]
+    pub cofactorless: bool,
     #[command(flatten)]
     pub engine: EngineArgs,
 }

@@ -11,6 +11,7 @@ use crate::{
 };
 
 /// Mean microseconds for one signature, over `count` of them.
+#[derive(Clone, Copy)]
 pub struct Timing {
     pub valid: f64,
     pub invalid: f64,
@@ -19,6 +20,7 @@ pub struct Timing {
 
 /// Signed messages, the same on every run.
 pub struct Sample {
+    private: PrivateKey,
     key: PublicKey,
     signed: Vec<(String, Signature)>,
 }
@@ -26,8 +28,8 @@ pub struct Sample {
 impl Sample {
     pub fn new(algorithm: Algorithm, is_quick: bool) -> Result<Self> {
         let private = PrivateKey::from_bytes(algorithm, &[7; 32])?;
-        let count = if algorithm == Algorithm::Ed25519 { 8192 } else { 2048 }
-            / if is_quick { 8 } else { 1 };
+        let count =
+            if algorithm == Algorithm::P256 { 2048 } else { 8192 } / if is_quick { 8 } else { 1 };
         let sign = if algorithm == Algorithm::P256 {
             PrivateKey::sign_with_hint
         } else {
@@ -37,7 +39,7 @@ impl Sample {
             sign(&private, &Message::new(text.as_bytes())).map(|signature| (text, signature))
         };
         let signed = (0..count).map(|n| sign(format!("ticket {n}"))).collect::<Result<_>>()?;
-        Ok(Self { key: private.public_key(), signed })
+        Ok(Self { key: private.public_key(), private, signed })
     }
 
     /// The peer's name, and its microseconds for a full signature with the key already decoded.
@@ -57,11 +59,28 @@ impl Sample {
                 };
                 Ok(("p256", self.time_each(|text, bytes| verify(text, bytes).is_ok())?))
             }
+            // No crate that sigtrim links has these groups.
+            Public::Jq255(_) => Self::new(Algorithm::Ed25519, true)?.time_peer(),
         }
     }
 
+    pub fn time_signing(&self) -> Result<f64> {
+        self.time_each(|text, _| black_box(self.private.sign(&Message::new(text))).is_ok())
+    }
+
+    /// With the decoding of the peer's key, where the algorithm has an exchange.
+    pub fn time_exchange(&self) -> Result<Option<f64>> {
+        let peer = self.key.to_bytes();
+        let exchange = |_: &[u8], _: &[u8]| {
+            self.private
+                .exchange(black_box(&peer))
+                .is_ok_and(|shared| black_box(shared).is_peer_valid())
+        };
+        self.key.algorithm().is_jq255().then(|| self.time_each(exchange)).transpose()
+    }
+
     fn time_each(&self, is_valid: impl Fn(&[u8], &[u8]) -> bool) -> Result<f64> {
-        const ROUNDS: usize = 512;
+        const ROUNDS: usize = 1024;
         let mut signed = self.signed.iter().cycle().take(ROUNDS);
         mean_micros(ROUNDS, || {
             Ok(signed
@@ -75,9 +94,13 @@ impl Sample {
         bits: u32,
         has_hint: bool,
         verifier: impl Fn() -> Result<Verifier>,
-    ) -> Result<(Timing, Timing)> {
+    ) -> Result<[Timing; 2]> {
         // Slow searches get fewer signatures.
-        let unshared = if self.key.algorithm() == Algorithm::P256 && bits > 0 { 5 } else { 0 };
+        let unshared = match self.key.algorithm() {
+            Algorithm::P256 if bits > 0 => 5,
+            Algorithm::Jq255e | Algorithm::Jq255s => bits / 2,
+            _ => 0,
+        };
         let count = (self.signed.len() >> (unshared + bits.saturating_sub(32) / 2)).max(8);
         let signed = &self.signed[..count];
         let shorten = |(_, signature): &(String, Signature)| {
@@ -117,10 +140,8 @@ impl Sample {
                 count,
             })
         };
-        Ok((
-            timing(if bits == 0 { count / 2 } else { (count / 32).clamp(8, 64) }, 1)?,
-            timing(count, count)?,
-        ))
+        let alone = if bits == 0 { count / 2 } else { (count / 32).clamp(8, 64) };
+        Ok([timing(alone, 1)?, timing(count, count)?])
     }
 }
 

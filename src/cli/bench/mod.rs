@@ -1,26 +1,21 @@
 //! `sigtrim bench`: size against time on this machine.
 
 mod measure;
+mod row;
 
 use std::num::NonZero;
 
 use super::args::EngineArgs;
 use super::output::Output;
 use super::{Run, Status, progress};
-use crate::format::json::Writer;
 use crate::signature::check_can_have_hint;
-use crate::{Algorithm, Engine, Result};
+use crate::{Algorithm, Engine, Result, Verifier, device};
 use measure::{Sample, Timing};
-
-const LEGEND: &str = "
-Mean time for one signature, table building included. A stream has one key and the stated count.
-Ratios compare a valid signature with the full verification by the peer; lower is faster.
-A row of 65 bytes has a hint.
-";
+use row::{Heading, LEGEND, Row};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Only this algorithm: ed25519 or p256
+    /// Only this algorithm: ed25519, p256, jq255e or jq255s
     #[arg(short, long, visible_alias = "alg", value_name = "ALG")]
     algorithm: Option<Algorithm>,
     /// Only this many bits removed. Repeatable
@@ -36,53 +31,50 @@ pub struct Args {
     engine: EngineArgs,
 }
 
-struct Row {
-    algorithm: Algorithm,
-    engine: Engine,
-    bits: u32,
-    has_hint: bool,
-    threads: usize,
-    peer: (&'static str, f64),
-    alone: Timing,
-    stream: Timing,
-}
-
 pub fn run(args: &Args) -> Run {
-    let engines: Vec<Engine> = match args.engine.engine()? {
-        Some(Engine::Auto) => concrete_engines().take(1).collect(),
-        Some(engine) => vec![engine],
-        None => concrete_engines().collect(),
-    };
-    let algorithms = args.algorithm.as_ref().map_or(Algorithm::ALL, std::slice::from_ref);
-    let plans = algorithms
+    let available = Engine::ALL
         .iter()
-        .map(|&algorithm| Ok((algorithm, depths(args, algorithm)?)))
-        .collect::<Result<Vec<_>>>()?;
-    let threads = args.engine.threads.map_or(1, NonZero::get);
+        .copied()
+        .filter(|&engine| engine != Engine::Auto && !engine.is_16_bit() && engine.is_available());
+    let engines: Vec<Engine> = match args.engine.engine()? {
+        Some(Engine::Auto) => available.take(1).collect(),
+        Some(engine) => vec![engine],
+        None => available.collect(),
+    };
+    let (plans, threads) = (plans(args, engines[0])?, args.engine.threads.map_or(1, NonZero::get));
     args.engine.verifier()?;
 
     let mut output = Output::stdout();
     progress::start();
     for (algorithm, depths) in plans {
         let sample = Sample::new(algorithm, args.quick)?;
-        let peer = sample.time_peer()?;
+        let heading = Heading {
+            algorithm,
+            threads,
+            peer: sample.time_peer()?,
+            signing: sample.time_signing()?,
+            exchange: sample.time_exchange()?,
+        };
         if !args.json {
-            output.write(heading(algorithm, peer).as_bytes())?;
+            output.write(heading.to_text().as_bytes())?;
         }
-        for (&engine, &(bits, has_hint)) in
-            engines.iter().flat_map(|engine| depths.iter().map(move |depth| (engine, depth)))
-        {
-            let verifier = || {
-                Ok(args
-                    .engine
-                    .verifier()?
-                    .with_engine(engine)?
-                    .with_threads(threads)
-                    .with_max_bits(bits))
-            };
-            let (alone, stream) = sample.time(bits, has_hint, verifier)?;
-            let row = Row { algorithm, engine, bits, has_hint, threads, peer, alone, stream };
-            output.write(if args.json { row.to_json() } else { row.to_text() }.as_bytes())?;
+        for &engine in &engines {
+            let verifier =
+                || Ok(args.engine.verifier()?.with_engine(engine)?.with_threads(threads));
+            let mut table =
+                Table { sample: &sample, algorithm, engine, verifier: &verifier, deepest: None };
+            for &bits in &depths {
+                let hints = [false, true]
+                    .into_iter()
+                    .filter(|&has_hint| !has_hint || check_can_have_hint(algorithm, bits).is_ok());
+                for has_hint in hints {
+                    let row = table.row(bits, has_hint)?;
+                    output.write(
+                        if args.json { row.to_json(&heading) } else { row.to_text(&heading) }
+                            .as_bytes(),
+                    )?;
+                }
+            }
         }
     }
     if !args.json {
@@ -91,87 +83,71 @@ pub fn run(args: &Args) -> Run {
     Ok(Status::Done)
 }
 
-/// Fastest first.
-fn concrete_engines() -> impl Iterator<Item = Engine> {
-    Engine::ALL.iter().copied().filter(|&engine| engine != Engine::Auto && engine.is_available())
-}
-
-/// The bits removed in each row, and whether it has a hint.
-fn depths(args: &Args, algorithm: Algorithm) -> Result<Vec<(u32, bool)>> {
-    args.bits.iter().try_for_each(|&bits| algorithm.check_removed_bits(bits))?;
-    let depths = match (args.bits.is_empty(), args.quick) {
-        (false, _) => args.bits.clone(),
-        (true, true) => vec![0, 16, 32],
-        (true, false) => (0..=algorithm.max_removed_bits()).step_by(8).collect(),
+/// Each algorithm with its depths. Each `-t` must suit one algorithm at least.
+fn plans(args: &Args, engine: Engine) -> Result<Vec<(Algorithm, Vec<u32>)>> {
+    let algorithms = args.algorithm.as_ref().map_or(Algorithm::ALL, std::slice::from_ref);
+    let suits = |algorithm: Algorithm, bits| {
+        algorithm.check_removed_bits(bits)?;
+        device::check_suits(engine, algorithm, algorithm.prehashes()[0], bits)
     };
-    let rows = depths.into_iter().flat_map(|bits| [(bits, false), (bits, true)]);
-    Ok(rows
-        .filter(|&(bits, has_hint)| !has_hint || check_can_have_hint(algorithm, bits).is_ok())
-        .collect())
-}
-
-fn heading(algorithm: Algorithm, (peer, micros): (&str, f64)) -> String {
-    format!(
-        "\n{algorithm}: {peer} verifies a full signature in {}\n{:20}{:^30}{:^38}\n{}\n",
-        duration(micros),
-        "",
-        "alone",
-        "in a stream",
-        "engine      t  bytes      valid   invalid    ratio      valid   invalid    ratio   count",
-    )
-}
-
-fn duration(micros: f64) -> String {
-    match micros {
-        ..1e3 => format!("{micros:.1} us"),
-        ..1e6 => format!("{:.2} ms", micros / 1e3),
-        _ => format!("{:.2} s", micros / 1e6),
+    for &bits in args.bits.iter().chain(&[0]) {
+        algorithms
+            .iter()
+            .map(|&algorithm| suits(algorithm, bits))
+            .reduce(|first, next| next.or(first))
+            .transpose()?;
     }
-}
-
-impl Row {
-    fn bytes(&self) -> usize {
-        self.algorithm.signature_length() - self.bits as usize / 8 + usize::from(self.has_hint)
-    }
-
-    fn to_text(&self) -> String {
-        let cells = |timing: &Timing| {
-            format!(
-                "{:>11}{:>10}{:>9.2}",
-                duration(timing.valid),
-                duration(timing.invalid),
-                timing.valid / self.peer.1
-            )
+    let plans = algorithms.iter().map(|&algorithm| {
+        let mut depths = match (args.bits.is_empty(), args.quick) {
+            (false, _) => args.bits.clone(),
+            (true, true) => (0..=algorithm.default_removed_bits()).step_by(16).collect(),
+            (true, false) => (0..=algorithm.max_removed_bits()).step_by(8).collect(),
         };
-        let (alone, stream) = (cells(&self.alone), cells(&self.stream));
-        format!(
-            "{:<9}{:>4}{:>7}{alone}{stream}{:>8}\n",
-            self.engine,
-            self.bits,
-            self.bytes(),
-            self.stream.count
-        )
+        depths.retain(|&bits| suits(algorithm, bits).is_ok());
+        (algorithm, depths)
+    });
+    Ok(plans.filter(|(_, depths)| !depths.is_empty()).collect())
+}
+
+/// The rows of one algorithm on one engine.
+struct Table<'a> {
+    sample: &'a Sample,
+    algorithm: Algorithm,
+    engine: Engine,
+    verifier: &'a dyn Fn() -> Result<Verifier>,
+    /// The timings at the deepest t that is measured, once they are known.
+    deepest: Option<[Timing; 2]>,
+}
+
+impl Table<'_> {
+    /// Past this, a row would take minutes.
+    fn deepest_bits(&self) -> u32 {
+        match self.algorithm {
+            Algorithm::Ed25519 => 48,
+            Algorithm::P256 => 40,
+            Algorithm::Jq255e | Algorithm::Jq255s => 16,
+        }
     }
 
-    fn to_json(&self) -> String {
-        let mut line = String::new();
-        let mut json = Writer::new(&mut line);
-        json.text("alg", self.algorithm.name())
-            .text("engine", self.engine.name())
-            .number("threads", self.threads);
-        json.number("bits", self.bits).number("bytes", self.bytes());
-        json.text("peer", self.peer.0).number("peer_us", format_args!("{:.3}", self.peer.1));
-        for (name, timing) in [("alone", &self.alone), ("stream", &self.stream)] {
-            json.number(&format!("{name}_count"), timing.count);
-            for (figure, value) in [
-                ("valid_us", timing.valid),
-                ("invalid_us", timing.invalid),
-                ("ratio", timing.valid / self.peer.1),
-            ] {
-                json.number(&format!("{name}_{figure}"), format_args!("{value:.3}"));
-            }
+    fn row(&mut self, bits: u32, has_hint: bool) -> Result<Row> {
+        let measured = bits.min(self.deepest_bits());
+        let known = self.deepest.filter(|_| measured == self.deepest_bits());
+        let verifier = || Ok((self.verifier)()?.with_max_bits(measured));
+        let [mut alone, mut stream] =
+            known.map_or_else(|| self.sample.time(measured, has_hint, verifier), Ok)?;
+        if measured == self.deepest_bits() {
+            self.deepest = Some([alone, stream]);
         }
-        json.end();
-        line
+        let verifier = (self.verifier)()?;
+        for (count, timing) in
+            [(1, &mut alone), (stream.count, &mut stream)].into_iter().filter(|_| bits > measured)
+        {
+            let [from, to] =
+                [measured, bits].map(|bits| verifier.steps(self.algorithm, bits, count));
+            // An invalid signature takes every step, so its time does not depend on luck.
+            let step = timing.invalid / from.most();
+            (timing.valid, timing.invalid) = (step * to.mean(), step * to.most());
+        }
+        Ok(Row { engine: self.engine, bits, has_hint, is_estimate: bits > measured, alone, stream })
     }
 }

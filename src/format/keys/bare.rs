@@ -46,12 +46,12 @@ pub fn from_bytes(bytes: &[u8]) -> Option<Result<Key>> {
 }
 
 pub fn private(bytes: &[u8; 32], algorithm: Option<Algorithm>) -> Result<PrivateKey> {
-    let algorithm = algorithm.ok_or_else(|| unnamed("add -a ed25519 or -a p256"))?;
+    let algorithm = algorithm.ok_or_else(|| unnamed("add -a ed25519, p256, jq255e or jq255s"))?;
     PrivateKey::from_bytes(algorithm, bytes)
 }
 
 pub fn public(bytes: &[u8; 32], algorithm: Option<Algorithm>) -> Result<PublicKey> {
-    match algorithm.ok_or_else(|| unnamed("add -a ed25519"))? {
+    match algorithm.ok_or_else(|| unnamed("add -a ed25519, jq255e or jq255s"))? {
         Algorithm::P256 => Err(Error::unsupported(
             "a bare key of 32 bytes is not for p256, whose keys have 33 or 65",
         )),

@@ -1,14 +1,15 @@
 //! The DER structures that hold keys: PKCS#8, SEC1, SPKI and X.509.
 
 use ed25519_dalek::pkcs8::{KeypairBytes, PublicKeyBytes};
-use pkcs8::der::{AnyRef, Decode, Encode, SecretDocument, Tag, Tagged};
+use pkcs8::der::{AnyRef, Decode, Encode, Tag, Tagged};
 use pkcs8::{
-    AlgorithmIdentifierRef, EncodePrivateKey, EncodePublicKey, LineEnding, ObjectIdentifier,
-    PrivateKeyInfoRef, SubjectPublicKeyInfoRef,
+    AlgorithmIdentifierRef, EncodePrivateKey, EncodePublicKey, ObjectIdentifier, PrivateKeyInfoRef,
+    SubjectPublicKeyInfoRef,
 };
 use x509_cert::certificate::{CertificateInner, Raw};
 use zeroize::Zeroizing;
 
+use super::labels::{self, Kind};
 use super::{Key, Locked, damaged, names};
 use crate::private_key::Private;
 use crate::public_key::Public;
@@ -39,7 +40,7 @@ fn by_outline(der: &[u8]) -> Option<Result<Key>> {
     let members = Vec::<AnyRef>::from_der(der).ok()?;
     let tags: Vec<Tag> = members.iter().map(Tagged::tag).collect();
     Some(match (tags.as_slice(), members.first()?.value()) {
-        ([Tag::Sequence, Tag::OctetString], _) => Locked::pkcs8(der).map(Key::Locked),
+        ([Tag::Sequence, Tag::OctetString], _) => Locked::pkcs8(der, None).map(Key::Locked),
         ([Tag::Integer, Tag::OctetString, Tag::ContextSpecific { .. }, ..], [1]) => {
             Err(unnamed_curve())
         }
@@ -87,7 +88,7 @@ impl Certificate {
 fn from_pkcs8(algorithm: Algorithm, info: PrivateKeyInfoRef) -> Result<Private> {
     match algorithm {
         Algorithm::Ed25519 => info.try_into().map(Private::Ed25519),
-        Algorithm::P256 => info.try_into().map(Private::P256),
+        _ => info.try_into().map(Private::P256),
     }
     .map_err(|_| damaged(algorithm))
 }
@@ -115,25 +116,30 @@ fn unnamed_curve() -> Error {
         .with_hint("`openssl ec -param_enc named_curve` rewrites it")
 }
 
-/// Version 1, as OpenSSL 3.0 does not read version 2.
-pub fn to_pkcs8(key: &PrivateKey) -> SecretDocument {
-    match &*key.0 {
+/// Gives `write` what a file holds of the key: jq255's bytes, or else PKCS#8. That is version 1, as
+/// OpenSSL 3.0 does not read version 2.
+pub fn with_plaintext<R>(key: &PrivateKey, write: impl FnOnce(&[u8]) -> R) -> R {
+    let document = match &*key.0 {
         Private::Ed25519(key) => {
             KeypairBytes { secret_key: key.to_bytes(), public_key: None }.to_pkcs8_der()
         }
         Private::P256(key) => key.to_pkcs8_der(),
-    }
-    .expect(ALWAYS_ENCODES)
+        Private::Jq255(key) => return write(key.as_bytes()),
+    };
+    write(document.expect(ALWAYS_ENCODES).as_bytes())
 }
 
 pub fn private_pem(key: &PrivateKey) -> Zeroizing<String> {
-    to_pkcs8(key).to_pem("PRIVATE KEY", LineEnding::LF).expect(ALWAYS_ENCODES)
+    Zeroizing::new(with_plaintext(key, |bytes| {
+        labels::write(key.algorithm(), Kind::Private, bytes)
+    }))
 }
 
 pub fn public_pem(key: &PublicKey) -> String {
-    match &key.0 {
-        Public::Ed25519(point) => PublicKeyBytes(*point).to_public_key_pem(LineEnding::LF),
-        Public::P256(key) => key.to_public_key_pem(LineEnding::LF),
-    }
-    .expect(ALWAYS_ENCODES)
+    let document = match &key.0 {
+        Public::Ed25519(point) => PublicKeyBytes(*point).to_public_key_der(),
+        Public::P256(key) => key.to_public_key_der(),
+        Public::Jq255(point) => return labels::write(key.algorithm(), Kind::Public, &point.bytes),
+    };
+    labels::write(key.algorithm(), Kind::Public, document.expect(ALWAYS_ENCODES).as_bytes())
 }

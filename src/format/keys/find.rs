@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::der::{self, Certificate};
-use super::{Key, bare, jwk, locked, names, openssh};
+use super::{Key, bare, jwk, labels, locked, names, openssh};
 use crate::format::pem::{self, Block, Piece};
 use crate::format::tidy::tidy;
 use crate::format::{secret, text};
@@ -89,7 +89,9 @@ fn certificate(piece: &Piece) -> Option<Certificate> {
 fn in_block(block: &Block) -> Result<Key> {
     let is_any = |labels: &[&str]| labels.iter().any(|label| block.is(label));
     let label = &block.label;
-    if label.starts_with("RSA") || label.starts_with("DSA") {
+    if let Some(key) = labels::read_jq255(block) {
+        key
+    } else if label.starts_with("RSA") || label.starts_with("DSA") {
         Err(names::unsupported(&label[..3]).about(label))
     } else if block.has_encryption_header() {
         Err(locked::unsupported_scheme("openssl's traditional scheme"))
@@ -107,7 +109,7 @@ fn in_block(block: &Block) -> Result<Key> {
             .with_hint("`openssl x509 -pubkey -noout` prints a certificate's key"))
     } else {
         Err(Error::unsupported(format!("the pem block holds an unsupported \"{label}\""))
-            .with_hint("sigtrim reads pkcs#8, sec1, spki, x.509 and openssh keys"))
+            .with_hint("sigtrim reads pkcs#8, sec1, spki, x.509, openssh and jq255 keys"))
     }
 }
 

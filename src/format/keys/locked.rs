@@ -1,15 +1,16 @@
 //! Private keys under a password: encrypted PKCS#8, and OpenSSH's.
 
+use pkcs8::EncryptedPrivateKeyInfoRef;
 use pkcs8::der::asn1::OctetStringRef;
-use pkcs8::der::{Decode, SecretDocument};
+use pkcs8::der::{Decode, Encode};
 use pkcs8::pkcs5::pbes2::{Kdf, Parameters};
 use pkcs8::pkcs5::{self, scrypt};
-use pkcs8::{EncryptedPrivateKeyInfoRef, LineEnding};
 use zeroize::Zeroizing;
 
-use super::{Key, der, names, openssh};
+use super::labels::{self, Kind};
+use super::{Key, der, openssh};
 use crate::private_key::fill_randomly;
-use crate::{Error, ErrorKind, PrivateKey, Result};
+use crate::{Algorithm, Error, ErrorKind, PrivateKey, Result};
 
 // Each is over ten times what common tools choose, and takes seconds.
 const MOST_PBKDF2_ITERATIONS: u128 = 10_000_000;
@@ -21,16 +22,17 @@ const MOST_SCRYPT_WORK: u128 = 1 << 24;
 const SCRYPT: (u8, u32, u32) = (14, 8, 5);
 
 pub enum Locked {
-    Pkcs8(Box<Parameters>, Vec<u8>),
+    /// With the algorithm, if the plaintext is a bare key and not PKCS#8.
+    Pkcs8(Box<Parameters>, Vec<u8>, Option<Algorithm>),
     OpenSsh(Box<ssh_key::PrivateKey>),
 }
 
 impl Locked {
-    pub(super) fn pkcs8(der: &[u8]) -> Result<Self> {
+    pub(super) fn pkcs8(der: &[u8], bare: Option<Algorithm>) -> Result<Self> {
         let unknown = || unsupported_scheme("an unknown or outdated scheme, or at too high a cost");
         let info = EncryptedPrivateKeyInfoRef::from_der(der).map_err(|_| unknown())?;
         let parameters = info.encryption_algorithm.pbes2().ok_or_else(unknown)?;
-        Ok(Self::Pkcs8(Box::new(parameters.clone()), info.encrypted_data.as_bytes().to_vec()))
+        Ok(Self::Pkcs8(Box::new(parameters.clone()), info.encrypted_data.as_bytes().to_vec(), bare))
     }
 
     /// Refuses a password hash that would take minutes, or more memory than there is.
@@ -40,7 +42,7 @@ impl Locked {
                 ssh_key::Kdf::Bcrypt { rounds, .. } => check_bcrypt_rounds(*rounds),
                 _ => Ok(()),
             },
-            Self::Pkcs8(parameters, _) => match &parameters.kdf {
+            Self::Pkcs8(parameters, ..) => match &parameters.kdf {
                 Kdf::Pbkdf2(kdf) => {
                     within(kdf.iteration_count.into(), MOST_PBKDF2_ITERATIONS, "pbkdf2 iterations")
                 }
@@ -62,9 +64,15 @@ impl Locked {
                 Ok(key) => openssh::unlocked(&key).map(Some),
                 Err(_) => Ok(None),
             },
-            Self::Pkcs8(parameters, ciphertext) => {
+            Self::Pkcs8(parameters, ciphertext, bare) => {
+                let read = |plaintext: &[u8]| match bare {
+                    Some(algorithm) => PrivateKey::from_bytes(*algorithm, plaintext)
+                        .ok()
+                        .map(|key| Ok(Key::Private(key))),
+                    None => der::key(plaintext),
+                };
                 let mut buffer = Zeroizing::new(ciphertext.clone());
-                match parameters.decrypt_in_place(password, &mut buffer).map(der::key) {
+                match parameters.decrypt_in_place(password, &mut buffer).map(read) {
                     Ok(Some(Ok(Key::Private(key)))) => Ok(Some(key)),
                     Ok(Some(Err(error))) => Err(error),
                     Ok(_) | Err(pkcs5::Error::DecryptFailed) => Ok(None),
@@ -115,7 +123,6 @@ pub(super) fn unsupported_scheme(scheme: &str) -> Error {
 
 /// Encrypted PKCS#8, under scrypt and AES-256-CBC.
 pub fn to_encrypted_pem(key: &PrivateKey, password: &[u8]) -> Result<Zeroizing<String>> {
-    names::name(names::OIDS, key.algorithm(), "encrypted")?;
     let (log_n, r, p) = SCRYPT;
     check_scrypt(1 << log_n, r.into(), p.into())?;
     let (mut salt, mut iv) = ([0; 16], [0; 16]);
@@ -123,12 +130,13 @@ pub fn to_encrypted_pem(key: &PrivateKey, password: &[u8]) -> Result<Zeroizing<S
     let encrypt = || {
         let cost = scrypt::Params::new(log_n, r, p).ok()?;
         let parameters = Parameters::generate_scrypt_aes256cbc(cost, &salt, iv).ok()?;
-        let ciphertext = parameters.encrypt(password, der::to_pkcs8(key).as_bytes()).ok()?;
+        let ciphertext =
+            der::with_plaintext(key, |plaintext| parameters.encrypt(password, plaintext)).ok()?;
         let info = EncryptedPrivateKeyInfoRef {
             encryption_algorithm: parameters.into(),
             encrypted_data: OctetStringRef::new(&ciphertext).ok()?,
         };
-        SecretDocument::encode_msg(&info).ok()?.to_pem("ENCRYPTED PRIVATE KEY", LineEnding::LF).ok()
+        Some(Zeroizing::new(labels::write(key.algorithm(), Kind::Encrypted, &info.to_der().ok()?)))
     };
     encrypt().ok_or_else(|| Error::unsupported("cannot encrypt the key"))
 }

@@ -7,6 +7,7 @@ mod bare;
 mod der;
 mod find;
 mod jwk;
+mod labels;
 mod locked;
 mod names;
 mod openssh;
@@ -36,7 +37,7 @@ pub enum Stored {
 
 impl PrivateKey {
     /// Reads a key file that holds one unencrypted private key: PKCS#8 or SEC1 as PEM or DER,
-    /// OpenSSH, or JWK.
+    /// OpenSSH, JWK, or jq255's own PEM.
     pub fn parse(contents: &[u8]) -> Result<Self> {
         match private_key(contents, None)? {
             Stored::Plain(key) => Ok(key),
@@ -44,7 +45,8 @@ impl PrivateKey {
         }
     }
 
-    /// The key as unencrypted PKCS#8 version 1, which OpenSSL reads.
+    /// The key as unencrypted PKCS#8 version 1, which OpenSSL reads. A jq255 key has no such form,
+    /// and gets a label of its own.
     pub fn to_pem(&self) -> Zeroizing<String> {
         der::private_pem(self)
     }
@@ -52,13 +54,13 @@ impl PrivateKey {
 
 impl PublicKey {
     /// Reads a key file that holds one public key: SPKI or an X.509 certificate as PEM, DER, hex or
-    /// base64, an OpenSSH line, or JWK.
+    /// base64, an OpenSSH line, JWK, or jq255's own PEM.
     pub fn parse(contents: &[u8]) -> Result<Self> {
         let keys = public_keys(contents, None)?.into_iter().collect::<Result<_>>()?;
         only_one(keys, "public").unwrap_or_else(|| Err(no_public_key()))
     }
 
-    /// The key as SPKI, which OpenSSL reads.
+    /// The key as SPKI, which OpenSSL reads, or for jq255 under a label of its own.
     pub fn to_pem(&self) -> String {
         der::public_pem(self)
     }

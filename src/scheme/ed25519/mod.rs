@@ -57,11 +57,8 @@ pub fn challenge(
     Ok(Scalar::from_bytes_mod_order_wide(&digest?))
 }
 
-/// k for each short plain message, given as R, A and the message, if lanes make that faster.
+/// k for each short plain message, given as R, A and the message.
 pub fn challenges_in_lanes(backend: Backend, messages: &[Padded]) -> Vec<Option<Scalar>> {
-    if messages.len().min(backend.lanes()) < 4 {
-        return Vec::new();
-    }
     sha512_each(backend, messages)
         .iter()
         .map(|digest| Some(Scalar::from_bytes_mod_order_wide(digest)))

@@ -1,0 +1,68 @@
+//! The options of deep searches.
+
+use crate::support::Desk;
+
+#[test]
+fn the_deepest_cuts_are_written_with_a_warning_of_their_cost() {
+    let desk = Desk::new();
+    for (alg, bits, bytes) in [("ed25519", 64, 56), ("p256", 56, 57)] {
+        let signed = desk.run(&format!("sign -k {alg}.key msg -t {bits} -f raw")).ok();
+        assert!(
+            signed
+                .stderr
+                .contains(&format!("needs --max-bits {bits}; each verification will take about ")),
+            "{}",
+            signed.stderr
+        );
+        assert_eq!(desk.read("msg.sig").len(), bytes);
+        desk.run(&format!("verify -p {alg}.pub msg")).refuses(&format!("--max-bits {bits}"));
+        desk.run(&format!("sign -k {alg}.key msg -t {}", bits + 1))
+            .refuses(&format!("8 to {bits}"));
+    }
+}
+
+#[test]
+fn torsion_bits_are_given_on_both_sides() {
+    let desk = Desk::new();
+    let full = desk.run("sign -k ed25519.key msg -o -").ok().stdout;
+    let signed = desk.run("sign -k ed25519.key msg -t 40 --torsion-bits").ok();
+    assert!(signed.stderr.contains("needs --max-bits 40 --torsion-bits;"));
+    assert_eq!(
+        desk.pipe("truncate -a ed25519 -t 40 --torsion-bits", &full).ok().stdout,
+        desk.read("msg.sig")
+    );
+    assert_eq!(
+        desk.run("expand -p ed25519.pub msg --max-bits 40 --torsion-bits").ok().stdout,
+        full
+    );
+    desk.run("verify -p ed25519.pub msg --max-bits 40").exits(1);
+    desk.run("truncate -a ed25519 -t 48 msg.sig").refuses("expand --torsion-bits");
+    desk.run("truncate -a ed25519 -t 48 --torsion-bits msg.sig").refuses("a full signature");
+
+    let payloads = desk
+        .pipe("sign -k ed25519.key --lines -t auto --torsion-bits", "SEAT 1\nSEAT 14C and more\n")
+        .ok();
+    desk.pipe("verify -p ed25519.pub --lines --torsion-bits", payloads.stdout).ok();
+}
+
+#[test]
+fn options_of_ed25519_are_refused_where_they_have_no_effect() {
+    let desk = Desk::new();
+    desk.run("sign -k p256.key msg").ok();
+    desk.run("sign -k p256.key msg -t 16 --torsion-bits").refuses("is for ed25519");
+    desk.run("sign -k ed25519.key msg --torsion-bits").refuses("no effect");
+    desk.run("verify -p ed25519.pub msg -t 0 --torsion-bits").refuses("no effect");
+    desk.run("verify -p p256.pub msg --torsion-bits").refuses("is for ed25519");
+    desk.run("verify -p p256.pub msg --cofactorless").refuses("is for ed25519");
+    desk.run("verify -p p256.pub -p ed25519.pub msg --cofactorless").ok();
+    desk.run("truncate -a p256 msg.sig --cofactorless").refuses("no effect");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_table_that_the_system_refuses_is_an_error() {
+    let desk = Desk::new();
+    desk.run("sign -k ed25519.key msg -t 56").ok();
+    desk.shell("ulimit -v 200000; sigtrim verify -p ed25519.pub msg -t 56 --threads 1")
+        .refuses("a lower --memory");
+}

@@ -1,0 +1,55 @@
+//! Each shell block of the README and the manual that calls sigtrim runs as it is written.
+
+use crate::support::{Desk, project};
+
+/// Makes the files that the pages take for granted, under whichever key a page has made so far.
+/// `zbarcam` stands in for a camera that sees one ticket.
+const PREPARE: &str = r#"
+zbarcam() { sigtrim sign -k gate.key -m 'SEAT 14C' -f payload; }
+prepare() {
+    mkdir -p dist scans "$HOME/.local/share/bash-completion/completions" "$HOME/.local/share/man/man1"
+    for name in app.tar notes.txt update.bin dist/app.tar.gz; do echo "$name" > "$name"; done
+    printf 'SEAT 1\nSEAT 2\n' > seats.txt
+    echo '{"id":"a","message":"SEAT 1"}' > guests.jsonl
+    sigtrim sign -k p256.key -m 'SEAT 14C' -f der -o from-hsm.der
+    sha256sum app.tar > SHA256SUMS
+    for name in gate release; do
+        [ -e "$name.key" ] || continue
+        RELEASE_KEY=$(cat "$name.key") && export RELEASE_KEY
+        cp p256.pub old.pub && cp "$name.pub" new.pub
+        sigtrim sign -k "$name.key" SHA256SUMS
+        sigtrim sign -k "$name.key" --jsonl guests.jsonl -o log.jsonl
+        sigtrim sign -k "$name.key" -m 'SEAT 14C' --qr scans/1.png > /dev/null
+        cp scans/1.png photo.jpg
+    done
+}
+"#;
+
+#[test]
+fn every_command_that_is_shown_runs() {
+    let pages = std::fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let mut blocks_run = 0;
+    for page in pages
+        .chain([project("README.md")])
+        .filter(|path| path.extension().is_some_and(|end| end == "md"))
+    {
+        let text = std::fs::read_to_string(&page).unwrap();
+        let blocks = text.split("```sh\n").skip(1).map(|rest| rest.split_once("```").unwrap().0);
+        let mut script = format!("set -o pipefail; HOME=$PWD\n{PREPARE}");
+        if !text.contains("sigtrim keygen -o gate") {
+            script += "sigtrim keygen -o gate\n";
+        }
+        for block in blocks.filter(|block| block.contains("sigtrim ") || block.contains("openssl "))
+        {
+            let after =
+                |line: &str| if line.starts_with("sigtrim keygen") { "\nprepare\n" } else { "\n" };
+            let lines: String = block.lines().map(|line| line.to_owned() + after(line)).collect();
+            script += &format!("prepare\n(\n{lines})\n");
+            blocks_run += 1;
+        }
+        let ran = Desk::new().exec("bash", &["-exc", &script], &[]);
+        let last_lines: Vec<_> = ran.stderr.lines().rev().take(4).collect();
+        assert_eq!(ran.status, 0, "{}: {last_lines:?}", page.display());
+    }
+    assert!(blocks_run >= 20, "{blocks_run}");
+}
