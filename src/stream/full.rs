@@ -28,7 +28,7 @@ impl FailureRate {
     }
 
     fn record(&mut self, seen: usize, failed: usize) {
-        let kept = (-(seen as f64) / MEMORY_SPAN).exp();
+        let kept = MEMORY_SPAN / (MEMORY_SPAN + seen as f64);
         (self.seen, self.failed) =
             (self.seen * kept + seen as f64, self.failed * kept + failed as f64);
     }

@@ -259,7 +259,7 @@ fn an_output_that_suits_only_one_key_does_not_make_the_other_invalid() {
     desk.run("sign -k ed25519.key msg").ok();
     desk.run(&format!("expand {keys} -f der msg")).refuses("only a full p256");
     desk.run("sign -k p256.key msg").ok();
-    desk.run(&format!("truncate {keys} -t 48 --message-file msg msg.sig")).refuses("not 48");
+    desk.run(&format!("truncate {keys} -t 64 --message-file msg msg.sig")).refuses("not 64");
     desk.write("bare", desk.run(&format!("pubkey {keys} -f hex")).ok().stdout);
     desk.run("verify -a p256 -p bare msg").ok();
     desk.run("sign -k ed25519.key -t 40 msg").ok();

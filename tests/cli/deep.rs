@@ -25,17 +25,14 @@ fn the_deepest_cuts_are_written_with_a_warning_of_their_cost() {
 fn torsion_bits_are_given_on_both_sides() {
     let desk = Desk::new();
     let full = desk.run("sign -k ed25519.key msg -o -").ok().stdout;
-    let signed = desk.run("sign -k ed25519.key msg -t 40 --torsion-bits").ok();
-    assert!(signed.stderr.contains("needs --max-bits 40 --torsion-bits;"));
+    let signed = desk.run("sign -k ed25519.key msg -t 36 --torsion-bits").ok();
+    assert!(signed.stderr.contains("needs -t 36 --torsion-bits;"));
     assert_eq!(
-        desk.pipe("truncate -a ed25519 -t 40 --torsion-bits", &full).ok().stdout,
+        desk.pipe("truncate -a ed25519 -t 36 --torsion-bits", &full).ok().stdout,
         desk.read("msg.sig")
     );
-    assert_eq!(
-        desk.run("expand -p ed25519.pub msg --max-bits 40 --torsion-bits").ok().stdout,
-        full
-    );
-    desk.run("verify -p ed25519.pub msg --max-bits 40").exits(1);
+    assert_eq!(desk.run("expand -p ed25519.pub msg -t 36 --torsion-bits").ok().stdout, full);
+    desk.run("verify -p ed25519.pub msg -t 36").exits(1);
     desk.run("truncate -a ed25519 -t 48 msg.sig").refuses("expand --torsion-bits");
     desk.run("truncate -a ed25519 -t 48 --torsion-bits msg.sig").refuses("a full signature");
 

@@ -58,7 +58,7 @@ fn a_failed_run_leaves_every_file_as_it_was() {
     symlink("msg", desk.path("link")).unwrap();
     let before = desk.snapshot();
     for (line, status) in [
-        ("sign -k p256.key -t 41 msg", 2),
+        ("sign -k p256.key -t 57 msg", 2),
         ("sign -k ed25519.key absent -o old", 2),
         ("sign -k ed25519.key --jsonl lines -o old", 2),
         ("sign -k ed25519.key --jsonl lines -o lines", 2),

@@ -129,5 +129,5 @@ fn version_1_jq255_and_torsion_bits() {
         }
         checked += 1;
     }
-    assert_eq!(checked, 20);
+    assert_eq!(checked, 22);
 }

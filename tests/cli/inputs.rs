@@ -113,7 +113,7 @@ fn malformed_signatures_exit_2_with_the_cause() {
         ("ab".repeat(32).into(), "has 32 bytes"),
         ("!".repeat(64).into(), "character 1 is '!'"),
         ("9".repeat(156).into(), "too large"),
-        (vec![0x80; 57], "has 57 bytes"),
+        (vec![0x80; 55], "has 55 bytes"),
         (vec![0x80; 65], "has 65 bytes"),
         (der, "ecdsa signature in der"),
         (desk.read("ed25519.pub"), "not a signature"),

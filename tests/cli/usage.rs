@@ -15,9 +15,9 @@ fn usage_errors_name_their_cause_and_write_nothing() {
         ("keygen -o ./", "needs a name"),
         ("pubkey", "--key"),
         ("sign msg", "--key"),
-        ("sign -k ed25519.key -t 7 msg", "0 or 8 to 48 bits, not 7"),
-        ("sign -k ed25519.key -t 49 msg", "not 49"),
-        ("sign -k p256.key -t 41 msg", "0 or 8 to 40 bits"),
+        ("sign -k ed25519.key -t 7 msg", "0 or 8 to 64 bits, not 7"),
+        ("sign -k ed25519.key -t 65 msg", "not 65"),
+        ("sign -k p256.key -t 57 msg", "0 or 8 to 56 bits"),
         ("sign -k p256.key -t -8 msg", "'-8'"),
         ("sign -k ed25519.key -f der msg", "only a full p256"),
         ("sign -k p256.key -t 8 -f der msg", "only a full p256"),
@@ -44,7 +44,7 @@ fn usage_errors_name_their_cause_and_write_nothing() {
         ("verify -p p256.pub -s sig msg p256.pub", "several files"),
         ("verify -p p256.pub -f hex msg", "'-f'"),
         ("verify -p p256.pub -q --json msg", "cannot be used with"),
-        ("verify -p p256.pub --max-bits 41 msg", "at most 40"),
+        ("verify -p p256.pub --max-bits 57 msg", "at most 56"),
         ("verify -p p256.pub --threads 0 msg", "'0'"),
         ("verify -p p256.pub --memory 64 msg", "at least 1 MiB"),
         ("verify -p p256.pub --engine gpu msg", "auto, ifma, avx2, portable"),
@@ -100,7 +100,7 @@ fn usage_errors_name_their_cause_and_write_nothing() {
         ("verify -p p256.pub --check msg --lines", "cannot be used with"),
         ("verify -p p256.pub --check msg -m x", "cannot be used with"),
         ("expand -p p256.pub --check msg", "'--check'"),
-        ("bench -a p256 -t 48", "not 48"),
+        ("bench -a p256 -t 64", "not 64"),
     ] {
         desk.run(line).refuses(cause);
     }

@@ -3,7 +3,7 @@
 use super::encoding::{Encoding, decode_vartime};
 use super::point::Extended;
 use super::windows::{BASE, Multiples};
-use super::{Undecodable, lone, quad};
+use super::{Undecodable, quad};
 use crate::cpu::{Backend, MAX_LANES, Vector};
 use crate::curve::in_lane;
 use crate::field::{Kernel, Limbs, P25519, U256, dispatch};
@@ -38,7 +38,14 @@ pub fn hold_vartime(
     backend: Backend,
     equations: &[HalfEquation],
 ) -> Vec<Result<bool, Undecodable>> {
-    dispatch(backend, Hold(equations))
+    // What would leave most lanes idle goes one at a time.
+    let rest = Some(equations.len() % backend.lanes()).filter(|&rest| rest <= 2).unwrap_or(0);
+    let (in_lanes, alone) =
+        equations.split_at(if backend.lanes() == 1 { 0 } else { equations.len() - rest });
+    let mut verdicts =
+        if in_lanes.is_empty() { Vec::new() } else { dispatch(backend, Hold(in_lanes)) };
+    verdicts.extend(alone.iter().map(|equation| dispatch(backend, quad::Holds(equation))));
+    verdicts
 }
 
 struct Hold<'a>(&'a [HalfEquation]);
@@ -51,15 +58,6 @@ impl Kernel for Hold<'_> {
     fn run<L: Limbs<Prime = P25519>>(self) -> Self::Output {
         let mut verdicts = Vec::with_capacity(self.0.len());
         for chunk in self.0.chunks(L::Vector::LANES) {
-            if const { L::Vector::LANES == 1 } || chunk.len() <= 2 {
-                let alone = if const { L::Vector::LANES == 8 } {
-                    quad::holds_vartime::<L>
-                } else {
-                    lone::holds_vartime
-                };
-                verdicts.extend(chunk.iter().map(alone));
-                continue;
-            }
             let digits: Vec<_> = chunk.iter().map(HalfEquation::digits).collect();
             let lanes: [&HalfEquation; MAX_LANES] =
                 std::array::from_fn(|lane| in_lane(chunk, lane));

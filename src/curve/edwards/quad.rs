@@ -4,9 +4,9 @@
 use super::encoding::decode_vartime;
 use super::point::{Extended, Stored, TWO_D};
 use super::windows::BASE;
-use super::{Field, HalfEquation, Portable, Undecodable};
+use super::{Field, HalfEquation, Portable, Undecodable, lone};
 use crate::cpu::Vector;
-use crate::field::{Fe, ONE, ZERO};
+use crate::field::{Fe, Kernel, Limbs, ONE, P25519, ZERO};
 
 const TWO: [u64; 4] = [2, 0, 0, 0];
 
@@ -76,8 +76,24 @@ impl<L: Field> Quad<L> {
     }
 }
 
-/// Needs eight lanes.
-pub fn holds_vartime<L: Field>(equation: &HalfEquation) -> Result<bool, Undecodable> {
+/// Runs on eight lanes, and leaves any other back end to 64-bit code.
+pub struct Holds<'a>(pub &'a HalfEquation);
+
+impl Kernel for Holds<'_> {
+    type Prime = P25519;
+    type Output = Result<bool, Undecodable>;
+
+    #[inline(always)]
+    fn run<L: Limbs<Prime = P25519>>(self) -> Self::Output {
+        if const { L::Vector::LANES == 8 } {
+            holds_vartime::<L>(self.0)
+        } else {
+            lone::holds_vartime(self.0)
+        }
+    }
+}
+
+fn holds_vartime<L: Field>(equation: &HalfEquation) -> Result<bool, Undecodable> {
     let [(points, is_point)] =
         decode_vartime::<L, 1>([std::array::from_fn(|lane| &equation.points[lane % 2])]);
     Undecodable::check(is_point[0], is_point[1])?;

@@ -54,38 +54,45 @@ impl<G: Jq255> Offsets<G> {
         2 * self.factors.len()
     }
 
-    /// Fills `out` with the encodings of the elements around `count` centres, in order, and moves
-    /// `centre` past them.
+    /// Gives `visit` the encodings around each of `count` centres in turn, until it returns true.
+    /// Three quarters of the work for a centre are done only if it is reached. Moves `centre` past
+    /// them all.
     pub fn spread_vartime(
         &self,
         backend: Backend,
         centre: &mut Element<G>,
         count: usize,
-        out: &mut Vec<U256>,
+        mut visit: impl FnMut(&[U256]) -> bool,
     ) {
         let mut centres: Vec<_> = centre.progression(self.leap).take(count + 1).collect();
         *centre = centres.remove(count);
         // At most one centre is neutral. Another stands in for it, and its part is then redone.
         let neutral = centres.iter().position(|centre| centre.equals(&Element::neutral()) != 0);
         neutral.into_iter().for_each(|place| centres[place] = self.leap);
+        let visit = &mut |place: usize, encodings: &[U256]| {
+            if Some(place) != neutral {
+                return visit(encodings);
+            }
+            let around = self
+                .elements
+                .iter()
+                .rev()
+                .map(Element::negate)
+                .chain(self.elements.iter().copied());
+            visit(&around.map(|element| element.encode_vartime()).collect::<Vec<_>>())
+        };
         let centres = &factors_vartime(&centres, G::QUARTIC);
-        out.resize(count * self.span(), ZERO);
-        dispatch(backend, Spread::<G> { centres, offsets: &self.factors, out, group: PhantomData });
-        if let Some(place) = neutral {
-            let below = self.elements.iter().rev().map(Element::negate);
-            let around = below.chain(self.elements.iter().copied());
-            out[place * self.span()..]
-                .iter_mut()
-                .zip(around)
-                .for_each(|(slot, element)| *slot = element.encode_vartime());
-        }
+        dispatch(
+            backend,
+            Spread::<G> { centres, offsets: &self.factors, visit, group: PhantomData },
+        );
     }
 }
 
 struct Spread<'a, G> {
     centres: &'a [Factors],
     offsets: &'a [Factors],
-    out: &'a mut [U256],
+    visit: &'a mut dyn FnMut(usize, &[U256]) -> bool,
     group: PhantomData<G>,
 }
 
@@ -103,9 +110,10 @@ impl<G: Jq255> Kernel for Spread<'_, G> {
         }
 
         // Montgomery's trick. Each pair keeps its denominator, b′u₁u₂, and the earlier ones' product.
+        // It unwinds in reverse, so the last centre goes in first.
         let mut pending = Vec::with_capacity(self.centres.len() * offsets.len());
         let mut product = Fe::<L>::splat(&ONE);
-        for [over_u, quartic_u, _] in self.centres {
+        for [over_u, quartic_u, _] in self.centres.iter().rev() {
             let (over_u, quartic_u) = (Fe::<L>::splat(over_u), Fe::<L>::splat(quartic_u));
             for offset in &offsets {
                 let quartic = quartic_u.by(&offset[1]);
@@ -116,8 +124,9 @@ impl<G: Jq255> Kernel for Spread<'_, G> {
         }
         let mut inverse = product.try_invert_vartime().expect("the addition is complete");
 
-        let parts = pending.chunks(offsets.len()).zip(self.out.chunks_mut(2 * radius));
-        for ([over_u, _, ratio], (pending, out)) in self.centres.iter().zip(parts).rev() {
+        let (parts, mut out) =
+            (self.centres.iter().zip(pending.rchunks(offsets.len())), vec![ZERO; 2 * radius]);
+        for (place, ([over_u, _, ratio], pending)) in parts.enumerate() {
             let (over_u, ratio) = (Fe::<L>::splat(over_u), Fe::<L>::splat(ratio));
             for (vector, (offset, (denominator, quartic, prefix))) in
                 offsets.iter().zip(pending).enumerate().rev()
@@ -133,6 +142,9 @@ impl<G: Jq255> Kernel for Spread<'_, G> {
                     out[radius + vector * lanes + lane] = up[lane];
                     out[radius - vector * lanes - lane - 1] = down[lane];
                 }
+            }
+            if (self.visit)(place, &out) {
+                return;
             }
         }
     }

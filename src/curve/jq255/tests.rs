@@ -77,7 +77,10 @@ fn check_spread<G: Jq255>() {
     {
         let first = Element::<G>::base_times(&[start, 0, 0, 0]).negate();
         let (mut centre, mut values) = (first, Vec::new());
-        offsets.spread_vartime(backend, &mut centre, 3, &mut values);
+        offsets.spread_vartime(backend, &mut centre, 3, |encodings| {
+            values.extend_from_slice(encodings);
+            false
+        });
         let lowest = first.add(&Element::base_times(&[15, 0, 0, 0]).negate());
         assert_eq!(values.len(), 48);
         for (element, value) in lowest.progression(Element::base().double_times(1)).zip(&values) {

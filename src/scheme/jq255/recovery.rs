@@ -12,7 +12,7 @@ use crate::hash::blake2s_lanes::first_words;
 use crate::scheme::{Outcome, Rejection};
 
 /// The candidates that share their inversions. More would overshoot a hit by more than they save.
-const ROUND: usize = 1024;
+const ROUND: usize = 2048;
 /// The candidates that a thread takes at a time, from a starting point of their own.
 const BLOCK: u64 = 1 << 15;
 
@@ -27,7 +27,7 @@ impl<G: Jq255> Scan<G> {
     /// `bits` is from 8 to 32.
     pub fn new(backend: Backend, bits: u32) -> Self {
         let half_stride = Element::<G>::neutral().combine_vartime(&[0, 0, 0, 1 << (63 - bits)], 0);
-        let radius = (1 << (bits / 2 - 2)).clamp(MAX_LANES, ROUND / 8);
+        let radius = (1 << (bits / 2 - 2)).clamp(MAX_LANES, ROUND / 16);
         Self { backend, bits, offsets: Offsets::new_vartime(&half_stride, radius) }
     }
 
@@ -66,17 +66,20 @@ impl<G: Jq255> Scan<G> {
         let plus_half_strides = |count: u64| [s[0], s[1], s[2], s[3] + (count << (63 - self.bits))];
         let mut centre =
             minus_key.combine_vartime(&plus_half_strides(2 * block.start + span as u64 - 1), c);
-        let mut encodings = Vec::new();
-        block.clone().step_by(ROUND).find_map(|start| {
-            let centres = ROUND.min((block.end - start) as usize).div_ceil(span);
-            self.offsets.spread_vartime(self.backend, &mut centre, centres, &mut encodings);
-
-            let hashes = first_words(self.backend, &encodings, &claim.tail);
-            // A hit has matched 32 bits of c. The plain check decides.
-            let mut hits = (start..block.end).zip(hashes).filter(|&(_, hash)| hash == c as u32);
-            hits.find_map(|(hidden, _)| {
-                claim.verify_vartime(&joined(c, &plus_half_strides(2 * hidden))).ok()
-            })
-        })
+        let (mut next, mut found) = (block.start, None);
+        while next < block.end && found.is_none() {
+            let centres = ROUND.min((block.end - next) as usize).div_ceil(span);
+            self.offsets.spread_vartime(self.backend, &mut centre, centres, |encodings| {
+                // A hit has matched 32 bits of c. The plain check decides.
+                let hashes =
+                    (next..block.end).zip(first_words(self.backend, encodings, &claim.tail));
+                found = hashes.filter(|&(_, hash)| hash == c as u32).find_map(|(hidden, _)| {
+                    claim.verify_vartime(&joined(c, &plus_half_strides(2 * hidden))).ok()
+                });
+                next += span as u64;
+                found.is_some()
+            });
+        }
+        found
     }
 }

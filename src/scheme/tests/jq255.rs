@@ -108,8 +108,8 @@ fn every_hidden_value_is_found() {
     check_hidden::<Jq255e>(Variant::E, 8, 0, (0..64).collect(), 1);
     check_hidden::<Jq255s>(Variant::S, 8, 0, (0..64).collect(), 1);
     // Both sides of a round's end, and of the range.
-    check_hidden::<Jq255e>(Variant::E, 13, 0, [0, 1023, 1024, 2047].into(), 1);
-    check_hidden::<Jq255s>(Variant::S, 13, 0, [0, 1023, 1024, 2047].into(), 1);
+    check_hidden::<Jq255e>(Variant::E, 14, 0, [0, 2047, 2048, 4095].into(), 1);
+    check_hidden::<Jq255s>(Variant::S, 14, 0, [0, 2047, 2048, 4095].into(), 1);
 }
 
 #[test]
