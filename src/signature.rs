@@ -100,14 +100,6 @@ impl Signature {
             return Err(Error::new(ErrorKind::Unsupported, cause)
                 .with_hint("`sigtrim expand` gives back the full signature"));
         }
-        let is_cut_again =
-            self.algorithm == Algorithm::Ed25519 && (1..bits).contains(&self.removed_bits);
-        if is_cut_again && ed25519::has_torsion_vartime(&self.padded()) {
-            return Err(Error::unsupported(
-                "the signature carries torsion bits, and cannot be cut again",
-            )
-            .with_hint("`sigtrim expand --torsion-bits` gives back the full signature"));
-        }
         let mut short = self.clone();
         if self.algorithm == Algorithm::P256 && self.removed_bits == 0 && bits > 0 {
             let prepared = ecdsa::prepare(&self.padded()).ok_or_else(|| {
@@ -120,7 +112,8 @@ impl Signature {
 
     /// Removes `bits` ≥ 8 bits from a full Ed25519 signature, and carries three of them in R, which
     /// makes the search range eight times smaller. It needs no key. Only a verifier
-    /// [`with_torsion_bits`](crate::Verifier::with_torsion_bits) reads the result.
+    /// [`with_torsion_bits`](crate::Verifier::with_torsion_bits) reads the result, and it must be
+    /// expanded before it is cut again.
     pub fn truncate_with_torsion_bits(&self, bits: u32) -> Result<Self> {
         self.algorithm.check_is_ed25519("--torsion-bits")?;
         self.algorithm.check_removed_bits(bits)?;
@@ -137,6 +130,13 @@ impl Signature {
                 .with_hint("no usual signer makes such an R; cut it without --torsion-bits")
         })?;
         Ok(Self::full(self.algorithm, carrying).cut(bits))
+    }
+
+    /// Whether it is short and its R has a torsion part, as seven in eight with torsion bits have.
+    pub(crate) fn shows_torsion_bits(&self) -> bool {
+        self.algorithm == Algorithm::Ed25519
+            && self.removed_bits > 0
+            && ed25519::has_torsion_vartime(&self.padded())
     }
 
     fn cut(mut self, bits: u32) -> Self {

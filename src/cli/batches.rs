@@ -49,7 +49,9 @@ pub enum Blanks {
 pub fn for_each(files: &[&Path], blanks: Blanks, mut handle: impl FnMut(&[Placed]) -> Run) -> Run {
     let (mut status, mut is_empty, mut batch_size) = (Status::Done, true, 16);
     // Freeing one large block, never touched, makes glibc keep each batch's memory for the next.
-    drop(std::hint::black_box(Vec::<u8>::with_capacity(8 * MOST_BYTES)));
+    let mut block = Vec::<u8>::new();
+    let _ = block.try_reserve_exact(8 * MOST_BYTES);
+    drop(std::hint::black_box(block));
     for &path in files {
         let blocks = match read_ahead(path) {
             Ok(blocks) => blocks,

@@ -28,6 +28,10 @@ impl Job<'_> {
         Job { message, attempts: self.attempts.clone() }
     }
 
+    pub fn shows_torsion_bits(&self) -> bool {
+        self.attempts.iter().any(|(_, signature)| signature.shows_torsion_bits())
+    }
+
     /// Whether no search for it goes past the default depth.
     pub fn is_shallow(&self) -> bool {
         self.attempts.iter().all(|(key, signature)| {
@@ -85,9 +89,9 @@ impl Checker {
         let &Settings { keys, any_key, bits, inline, hash, search, .. } = settings;
         let mut verifier = settings.verifier()?;
         let fits = |algorithm: Algorithm| {
-            let prehash = hash.prehash_for(algorithm)?;
+            hash.prehash_for(algorithm)?;
             algorithm.check_removed_bits(bits.unwrap_or(0))?;
-            verifier.policy.check_suits(algorithm, prehash, bits.unwrap_or(0))?;
+
             inline.check_suits(algorithm, hash)
         };
         let trust = match keys.algorithm.filter(|_| any_key) {
@@ -110,6 +114,10 @@ impl Checker {
             verifier = verifier.with_max_bits(most);
         }
         let checker = Self { trust, bits, verifier };
+        let policy = &checker.verifier.policy;
+        checker.check_suits_a_key(|algorithm| {
+            policy.check_suits(algorithm, hash.prehash_for(algorithm)?, bits.unwrap_or(0))
+        })?;
         for (option, is_given) in
             [("--torsion-bits", settings.has_torsion_bits), ("--cofactorless", search.cofactorless)]
         {
@@ -142,6 +150,10 @@ impl Checker {
     /// Says what part of the input the next check will have reached, if that is known.
     pub fn forecast(&mut self, part_seen: Option<f64>) {
         self.verifier.forecast(part_seen);
+    }
+
+    pub fn takes_torsion_bits(&self) -> bool {
+        self.verifier.policy.has_torsion_bits
     }
 
     pub fn workers(&self) -> Workers {

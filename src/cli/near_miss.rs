@@ -1,5 +1,5 @@
-//! Explains an invalid signature that would be valid but for what editors and shells do to text.
-//! The verdict never changes.
+//! Explains an invalid signature that would be valid but for what editors and shells do to text,
+//! or for a missing option. The verdict never changes.
 
 use super::args::HashArgs;
 use super::checker::{Checker, Job, Match};
@@ -27,6 +27,9 @@ pub fn check<'a>(
 }
 
 fn explanation(checker: &mut Checker, job: &Job, hash: &HashArgs) -> Option<&'static str> {
+    if !checker.takes_torsion_bits() && job.shows_torsion_bits() {
+        return Some("it looks like a signature with torsion bits; if so, add --torsion-bits");
+    }
     // Each guess costs a whole search.
     let message =
         job.message.bytes().filter(|bytes| bytes.len() <= LARGEST_MESSAGE && job.is_shallow())?;

@@ -219,7 +219,7 @@ fn checker(args: &Args, has_payloads: bool) -> Result<Option<Checker>> {
         hash: &args.hash,
         search: &args.search,
         adds_hints: false,
-        has_torsion_bits: false,
+        has_torsion_bits: args.torsion_bits,
     };
     let checker = Checker::new(&settings)?;
     checker.check_suits_a_key(fits)?;
@@ -283,7 +283,14 @@ impl Reader<'_> {
             Error::unsupported("the signature does not say which algorithm it is for")
                 .with_hint("add -a ed25519, p256, jq255e or jq255s")
         })?;
-        received.resolve(algorithm, None)
+        let signature = received.resolve(algorithm, None)?;
+        if self.args.cut().bits(algorithm) > signature.removed_bits()
+            && signature.shows_torsion_bits()
+        {
+            return Err(Error::unsupported("the signature carries torsion bits, and cannot be cut again")
+                .with_hint("`sigtrim expand --torsion-bits` gives back the full signature; if it is a plain one, -p proves that"));
+        }
+        Ok(signature)
     }
 }
 

@@ -18,12 +18,12 @@ pub struct Workers {
 }
 
 impl Workers {
-    /// More threads than this would only cost memory.
-    const MOST: usize = 1024;
+    /// Past this, and past two for each core, threads would only cost time and memory.
+    const ALWAYS_GRANTED: usize = 8;
 
     /// `count` threads, or one for each core if `count` is 0.
     pub fn new(count: usize) -> Self {
-        Self { wanted: count.min(Self::MOST), pool: Arc::default(), meter: Arc::default() }
+        Self { wanted: count, pool: Arc::default(), meter: Arc::default() }
     }
 
     /// The calling thread only, with the same meter.
@@ -39,7 +39,11 @@ impl Workers {
         // Reads several files on Linux, which one signature need not wait for.
         static CORES: LazyLock<usize> =
             LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
-        if self.wanted == 0 { *CORES } else { self.wanted }
+        match self.wanted {
+            0 => *CORES,
+            1..=Self::ALWAYS_GRANTED => self.wanted,
+            wanted => wanted.min(Self::ALWAYS_GRANTED.max(2 * *CORES)),
+        }
     }
 
     /// Applies `work` to each item and keeps their order. Where the system refuses more threads,

@@ -154,8 +154,11 @@ impl Stream {
         if bits == 0 {
             return self.jq255[N].verify_vartime(claims, self.backend, &self.workers, self.memory);
         }
-        let (scan, (across, within)) =
-            (jq255::Scan::new(self.backend, bits), self.share_threads(claims.len() > 1));
+        // A shallow scan is a single block, which threads cannot share.
+        let (scan, (across, within)) = (
+            jq255::Scan::new(self.backend, bits),
+            self.share_threads(bits < 18 || claims.len() >= self.workers.count()),
+        );
         self.workers.meter().begin(claims.iter().map(|claim| scan.candidates(claim)).sum());
         across.map(claims, |claim| scan.expand_vartime(&within, claim))
     }

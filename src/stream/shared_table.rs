@@ -14,6 +14,8 @@ pub struct SharedTable {
     work: u128,
     /// How many times the work so far is expected in all, if that is known.
     pub forecast: Option<f64>,
+    /// The system has refused a larger table than the present one.
+    is_refused: bool,
 }
 
 impl SharedTable {
@@ -44,7 +46,9 @@ impl SharedTable {
             .clamp(1.0, MOST_FORECAST);
         let expected = (self.work as f64 * factor) as u128;
         let current = self.recovery.as_ref().map(Recovery::plan);
-        let is_needed = |plan: &Plan| current.is_none_or(|current| current.level < plan.level);
+        let is_needed = |plan: &Plan| {
+            current.is_none_or(|current| current.level < plan.level && !self.is_refused)
+        };
         let wanted = Some(Plan::new(expected, range_bits, memory)).filter(is_needed);
         let memory = wanted.map_or(memory, |plan| {
             affordable(plan.bytes() + self.bytes(), self.bytes()).min(memory)
@@ -57,7 +61,12 @@ impl SharedTable {
         workers.meter().begin(plan.giant_steps(range_bits, count).saturating_add(baby_steps));
         let recovery = match self.recovery.take() {
             Some(current) if current.plan() == plan => current,
-            Some(current) => current.grow(workers, plan, memory)?,
+            Some(current) => {
+                let fitting = current.plan();
+                let grown = current.grow(workers, plan, memory);
+                self.is_refused = grown.is_err();
+                grown.or_else(|_| Recovery::new(backend, workers, fitting))?
+            }
             None => Recovery::new(backend, workers, plan)?,
         };
         Ok(self.recovery.insert(recovery))

@@ -1,6 +1,6 @@
 //! The options of deep searches.
 
-use crate::support::Desk;
+use crate::support::{Desk, edges};
 
 #[test]
 fn the_deepest_cuts_are_written_with_a_warning_of_their_cost() {
@@ -32,14 +32,30 @@ fn torsion_bits_are_given_on_both_sides() {
         desk.read("msg.sig")
     );
     assert_eq!(desk.run("expand -p ed25519.pub msg -t 36 --torsion-bits").ok().stdout, full);
-    desk.run("verify -p ed25519.pub msg -t 36").exits(1);
+    assert!(
+        desk.run("verify -p ed25519.pub msg -t 36").exits(1).stderr.contains("add --torsion-bits")
+    );
     desk.run("truncate -a ed25519 -t 48 msg.sig").refuses("expand --torsion-bits");
-    desk.run("truncate -a ed25519 -t 48 --torsion-bits msg.sig").refuses("a full signature");
+    desk.run("sign -k ed25519.key msg -t 16 --torsion-bits").ok();
+    desk.run("truncate -p ed25519.pub --message-file msg -t 24 --torsion-bits msg.sig")
+        .refuses("a full signature");
 
     let payloads = desk
         .pipe("sign -k ed25519.key --lines -t auto --torsion-bits", "SEAT 1\nSEAT 14C and more\n")
         .ok();
     desk.pipe("verify -p ed25519.pub --lines --torsion-bits", payloads.stdout).ok();
+}
+
+#[test]
+fn a_plain_signature_whose_r_has_torsion_is_cut_again_once_it_is_verified() {
+    let desk = Desk::empty();
+    let statuses =
+        desk.pipe("verify -a ed25519 --any-key --jsonl", edges::lines(63)).column("status");
+    let cut = desk.pipe("truncate -a ed25519 --any-key --jsonl -t 16", edges::lines(63));
+    assert_eq!(
+        cut.json().iter().map(|line| line["bits"] == 16).collect::<Vec<_>>(),
+        statuses.iter().map(|status| status == "valid").collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -62,4 +78,17 @@ fn a_table_that_the_system_refuses_is_an_error() {
     desk.run("sign -k ed25519.key msg -t 56").ok();
     desk.shell("ulimit -v 200000; sigtrim verify -p ed25519.pub msg -t 56 --threads 1")
         .refuses("a lower --memory");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_stream_keeps_its_table_when_a_larger_one_is_refused() {
+    let desk = Desk::new();
+    let lines = "{\"message\":\"m\"}\n".repeat(400);
+    desk.write("signed", desk.pipe("sign -k ed25519.key --jsonl -t 40", lines).ok().stdout);
+    // These lines would like a table of 32 MiB, and the program itself takes half of the limit.
+    desk.shell(
+        "ulimit -v 56000; sigtrim verify -q -p ed25519.pub --jsonl signed -t 40 --threads 1",
+    )
+    .ok();
 }

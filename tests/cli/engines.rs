@@ -40,6 +40,9 @@ fn a_16_bit_engine_refuses_what_a_device_cannot_check() {
         verify("-p ed25519.pub msg --torsion-bits").refuses("does not take torsion bits");
         verify("-p ed25519.pub msg --hash sha512").refuses("does not verify ed25519ph");
         verify("-p p256.pub msg").refuses("verifies only ed25519");
+        verify("-p ed25519.pub msg --memory 1M").refuses("no effect");
+        desk.run("sign -k p256.key msg").ok();
+        verify("-p ed25519.pub -p p256.pub msg").refuses("verifies only ed25519");
         desk.run("sign -k ed25519.key msg -t 24").ok();
         verify("-p ed25519.pub msg").refuses("recovers 8 or 16 bits, not 24");
     }

@@ -2,10 +2,14 @@
 //! then reports each branch and each address that depends on it. `run` starts this program.
 //!
 //! With the argument `leak`, it branches once on each result, which valgrind must report. That
-//! shows that the marks reach through the library.
+//! shows that the marks reach through the library. With a number, it first sets the byte that far
+//! from `ANCHOR`: the library's flag for ADX, which valgrind runs but does not admit to.
 
+use std::fs::File;
 use std::hint::black_box;
+use std::io::{Seek, SeekFrom, Write};
 use std::process::{Command, Stdio};
+use std::sync::atomic::AtomicBool;
 
 use sigtrim::verify16::{X25519_BASE_POINT, x25519};
 use sigtrim::{Algorithm, Message, Prehash, PrivateKey};
@@ -26,7 +30,17 @@ fn secret<const N: usize>(bytes: [u8; N]) -> Box<[u8; N]> {
     black_box(bytes)
 }
 
+#[used]
+static ANCHOR: AtomicBool = AtomicBool::new(false);
+
+fn set_flag(distance: isize) {
+    let address = black_box(ANCHOR.as_ptr()).addr().wrapping_add_signed(distance);
+    let mut memory = File::options().write(true).open("/proc/self/mem").unwrap();
+    memory.seek(SeekFrom::Start(address as u64)).and_then(|_| memory.write_all(&[1])).unwrap();
+}
+
 fn main() {
+    std::env::args().filter_map(|argument| argument.parse().ok()).for_each(set_flag);
     let is_leaky = std::env::args().any(|argument| argument == "leak");
     let mut results = 0;
     let mut keep = |result: &[u8]| {

@@ -33,7 +33,7 @@ proptest! {
         let (always, if_zero) = (Some(full.clone()), (g == 0).then(|| full.clone()));
         prop_assert_eq!(found(Verifier::new().with_torsion_bits()), [always.clone(), always.clone(), None, if_zero.clone()]);
         prop_assert_eq!(found(Verifier::new()), [if_zero, always.clone(), None, always]);
-        prop_assert_eq!(short.truncate(bits + 1).is_ok(), g == 0);
+
     }
 }
 

@@ -171,7 +171,13 @@ impl EngineArgs {
     }
 
     pub fn verifier(&self) -> Result<Verifier> {
-        let mut verifier = Verifier::new().with_engine(self.engine()?.unwrap_or_default())?;
+        let engine = self.engine()?.unwrap_or_default();
+        if engine.is_16_bit() && self.memory.is_some() {
+            return Err(Error::unsupported(format!(
+                "--memory has no effect with the {engine} engine"
+            )));
+        }
+        let mut verifier = Verifier::new().with_engine(engine)?;
         if let Some(threads) = self.threads {
             verifier = verifier.with_threads(threads.get());
         }
