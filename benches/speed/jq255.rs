@@ -50,31 +50,43 @@ pub fn run(folder: &Path) -> std::io::Result<()> {
     for algorithm in [Algorithm::Jq255e, Algorithm::Jq255s] {
         let full = Stream::new(algorithm, 100_000, Keys::One).write(folder)?;
         let short = Stream::new(algorithm, 1000, Keys::One).cut(16).write(folder)?;
-        let [sign, verify, exchange, full, short, their_sign, their_verify, their_exchange] =
-            best(|| {
-                let row = &bench_rows(&format!("-t 0 -a {algorithm} --engine auto"))[0];
-                let [sign, verify, exchange] =
-                    ["sign_us", "alone_valid_us", "ecdh_us"].map(|name| row.seconds(name));
-                let [their_sign, their_verify, their_exchange] = time_crrl(algorithm);
-                [
-                    sign,
-                    verify,
-                    exchange,
-                    full.time(Engine::Auto),
-                    short.time(Engine::Auto),
-                    their_sign,
-                    their_verify,
-                    their_exchange,
-                ]
-            });
+        let [
+            sign,
+            verify,
+            exchange,
+            full,
+            short,
+            their_sign,
+            their_verify,
+            their_exchange,
+            sustained,
+        ] = best(|| {
+            let row = &bench_rows(&format!("-t 0 -a {algorithm} --engine auto"))[0];
+            let [sign, verify, exchange] =
+                ["sign_us", "alone_valid_us", "ecdh_us"].map(|name| row.seconds(name));
+            let [their_sign, their_verify, their_exchange] = time_crrl(algorithm);
+            // Beside a stream, crrl runs about as long, so that both meet the same load.
+            let sustained = (0..16).map(|_| time_crrl(algorithm)[1]).sum::<f64>() / 16.0;
+            [
+                sign,
+                verify,
+                exchange,
+                full.time(Engine::Auto),
+                short.time(Engine::Auto),
+                their_sign,
+                their_verify,
+                their_exchange,
+                sustained,
+            ]
+        });
         let row = |work: &str, ours, peer, target| {
             print_row(&format!("{algorithm}, {work}"), ours, peer, Some(target))
         };
         row("sign", sign, their_sign, 1.0);
         row("verify", verify, their_verify, 1.0);
         row("key exchange", exchange, their_exchange, 1.0);
-        row("a line of 100,000, one key", full, their_verify, 3.5);
-        row("t = 16, a line of 1,000; 40 full verifications", short, 40.0 * their_verify, 1.0);
+        row("a line of 100,000, one key", full, sustained, 3.5);
+        row("t = 16, a line of 1,000; 40 full verifications", short, 40.0 * sustained, 1.0);
     }
     Ok(())
 }

@@ -14,6 +14,8 @@ const FEWEST_AT_ONCE: usize = 16;
 const MOST_COUNTS: usize = 1 << 13;
 
 type KeyId = [u8; 33];
+/// The keys that deserve a wider comb than they have, each with a claim of its own and its uses.
+type Earned<'a, S> = HashMap<KeyId, (&'a S, u64)>;
 
 struct Cached {
     comb: Comb,
@@ -59,8 +61,32 @@ impl KeyCache {
         if claims.len() < FEWEST_AT_ONCE {
             return;
         }
+        let (earned, group) = (self.count(claims), Group::<S::Curve>::new(backend));
+        // The base comb may take up to a quarter of the budget, and the keys share the rest.
+        let base_uses = self.uses + earned.values().map(|&(_, uses)| uses).sum::<u64>();
+        let base_width = earned_width(base_uses, budget / 4);
+        if let Some(width) = base_width.filter(|_| base_width > self.base.as_ref().map(Comb::width))
+        {
+            self.base = Some(group.comb_vartime(&S::base_point(), width, 256));
+        }
+        if self.base.is_none() || earned.is_empty() {
+            return;
+        }
+        let admitted = self.admit(earned, budget);
+        let combs = workers.map(&admitted, |(_, claim, _, width)| {
+            Some(group.comb_vartime(&claim.key_point_vartime()?, *width, S::KEY_SCALAR_BITS))
+        });
+        for ((id, _, uses, _), comb) in admitted.into_iter().zip(combs) {
+            // An evicted key must earn its comb again, which bounds the cost of thrashing.
+            self.counts.remove(&id);
+            self.keys
+                .extend(comb.map(|comb| (id, Cached { comb, uses, last_batch: self.batches })));
+        }
+    }
+
+    fn count<'a, S: Scheme>(&mut self, claims: &[&'a S]) -> Earned<'a, S> {
         self.batches += 1;
-        let mut earned: HashMap<KeyId, (&S, u64)> = HashMap::new();
+        let mut earned = Earned::new();
         for run in claims.chunk_by(|a, b| a.key_id() == b.key_id()) {
             let (id, count) = (run[0].key_id(), run.len() as u64);
             let (uses, width) = if let Some(cached) = self.keys.get_mut(&id) {
@@ -77,18 +103,15 @@ impl KeyCache {
                 earned.insert(id, (run[0], uses));
             }
         }
+        earned
+    }
 
-        let group = Group::<S::Curve>::new(backend);
-        // The base comb may take up to a quarter of the budget, and the keys share the rest.
-        let base_uses = self.uses + earned.values().map(|&(_, uses)| uses).sum::<u64>();
-        let base_width = earned_width(base_uses, budget / 4);
-        if let Some(width) = base_width.filter(|_| base_width > self.base.as_ref().map(Comb::width))
-        {
-            self.base = Some(group.comb_vartime(&S::base_point(), width, 256));
-        }
-        if self.base.is_none() || earned.is_empty() {
-            return;
-        }
+    /// The keys whose combs fit, each with its comb's width.
+    fn admit<'a, S>(
+        &mut self,
+        earned: Earned<'a, S>,
+        budget: u64,
+    ) -> Vec<(KeyId, &'a S, u64, u32)> {
         let mut room = self.make_room(
             budget - budget / 4,
             earned
@@ -104,16 +127,7 @@ impl KeyCache {
             room -= Comb::bytes(width);
             Some((id, claim, uses, width))
         };
-        let admitted: Vec<(KeyId, &S, u64, u32)> = earned.into_iter().filter_map(admit).collect();
-        let combs = workers.map(&admitted, |(_, claim, _, width)| {
-            Some(group.comb_vartime(&claim.key_point_vartime()?, *width, S::KEY_SCALAR_BITS))
-        });
-        for ((id, _, uses, _), comb) in admitted.into_iter().zip(combs) {
-            // An evicted key must earn its comb again, which bounds the cost of thrashing.
-            self.counts.remove(&id);
-            self.keys
-                .extend(comb.map(|comb| (id, Cached { comb, uses, last_batch: self.batches })));
-        }
+        earned.into_iter().filter_map(admit).collect()
     }
 
     /// Evicts the longest unused combs, but none of this batch's, until `wanted` bytes are free.
