@@ -41,10 +41,11 @@ interop:
 conformance:
 	SIGTRIM_VECTORS="$(abspath $(VECTORS))" $(CARGO) test --locked --test conformance
 
-# An intrinsic with a symbol of its own was not inlined, which makes its back end 10 to 100 times slower.
+# An intrinsic that is called was not inlined, which makes its back end 10 to 100 times slower.
+# The poly1305 crate, which only unlocks OpenSSH keys, has such calls.
 inlined: build
-	nm -C "$(SIGTRIM)" > "$(TARGET_DIR)/symbols"
-	! grep -E '_mm(256|512)_' "$(TARGET_DIR)/symbols"
+	objdump -dC --no-show-raw-insn "$(SIGTRIM)" > "$(TARGET_DIR)/assembly"
+	awk '/>:$$/ { caller = $$0; next } /_mm(256|512)_/ && caller !~ /poly1305/ { print caller; found = 1 } END { exit found }' "$(TARGET_DIR)/assembly"
 
 ct: build
 	tests/constant_time/run "$(TARGET_DIR)/release"

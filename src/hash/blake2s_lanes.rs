@@ -73,60 +73,118 @@ impl Blake2s<'_> {
                 blocks[0][2 * i] = low[i].low_bits(32).xor(high[i].shl(32));
                 blocks[0][2 * i + 1] = low[i].shr(32).xor(high[i].shr(32).shl(32));
             }
-            let mut state = [V::splat(0); 8];
-            for i in 0..8 {
-                state[i] = splat(INITIAL[i] ^ if i == 0 { PARAMETERS } else { 0 });
-            }
+            let mut state = initial([PARAMETERS, 0, 0, 0, 0, 0, 0, 0]);
             for (n, block) in blocks.iter().enumerate() {
                 let fed = length.min(64 * (n + 1));
-                V::enter(
-                    #[inline(always)]
-                    || compress(&mut state, block, fed as u64, fed == length),
-                );
+                compress(&mut state, block, fed as u64, fed == length);
             }
-            let halves = state[0].to_lanes().map(|both| [both as u32, (both >> 32) as u32]);
+            let halves = state[0].0[0].to_lanes().map(|both| [both as u32, (both >> 32) as u32]);
             words.extend(&halves.as_flattened()[..chunk.len()]);
         }
         words
     }
 }
 
-#[inline(always)]
-fn compress<V: Vector>(state: &mut [V; 8], block: &[V; 16], fed: u64, is_last: bool) {
-    let tweaks = [0, 0, 0, 0, fed as u32, (fed >> 32) as u32, u32::from(is_last).wrapping_neg(), 0];
-    let mut working = [V::splat(0); 16];
-    for i in 0..8 {
-        (working[i], working[i + 8]) = (state[i], splat(INITIAL[i] ^ tweaks[i]));
+/// One row of the working state. Loops over its four words would keep the state in memory.
+#[derive(Clone, Copy)]
+struct Row<V>([V; 4]);
+
+impl<V: Vector> Row<V> {
+    #[inline(always)]
+    fn of(word: impl Fn(usize) -> V) -> Self {
+        Self([word(0), word(1), word(2), word(3)])
     }
-    // Unrolled, so that each word of the message is a fixed operand.
-    macro_rules! rounds {
-        ($($round:literal)*) => {$(
-            half_round(&mut working, block, (SCHEDULES[$round] >> 32) as u32, 0);
-            half_round(&mut working, block, SCHEDULES[$round] as u32, 1);
-        )*};
+
+    #[inline(always)]
+    fn add(self, Self([e, f, g, h]): Self) -> Self {
+        let Self([a, b, c, d]) = self;
+        Self([a.add_halves(e), b.add_halves(f), c.add_halves(g), d.add_halves(h)])
     }
-    rounds!(0 1 2 3 4 5 6 7 8 9);
-    for i in 0..8 {
-        state[i] = state[i].xor(working[i]).xor(working[i + 8]);
+
+    #[inline(always)]
+    fn xor(self, Self([e, f, g, h]): Self) -> Self {
+        let Self([a, b, c, d]) = self;
+        Self([a.xor(e), b.xor(f), c.xor(g), d.xor(h)])
+    }
+
+    #[inline(always)]
+    fn rotate(self, bits: u32) -> Self {
+        let Self([a, b, c, d]) = self;
+        Self([
+            a.rotate_halves(bits),
+            b.rotate_halves(bits),
+            c.rotate_halves(bits),
+            d.rotate_halves(bits),
+        ])
+    }
+
+    #[inline(always)]
+    fn pinned(self) -> Self {
+        let Self([a, b, c, d]) = self;
+        Self([a.pinned(), b.pinned(), c.pinned(), d.pinned()])
+    }
+
+    /// Moves each word one column to the left.
+    #[inline(always)]
+    fn turn(self) -> Self {
+        let Self([a, b, c, d]) = self;
+        Self([b, c, d, a])
     }
 }
 
-/// Mixes the four columns, or with a `slant` of 1 the four diagonals, side by side.
 #[inline(always)]
-fn half_round<V: Vector>(working: &mut [V; 16], block: &[V; 16], schedule: u32, slant: usize) {
-    let at = |row: usize, column: usize| 4 * row + (column + row * slant) % 4;
-    for pair in [[0, 1], [2, 3]] {
-        for (half, [first, second]) in [[16, 12], [8, 7]].into_iter().enumerate() {
-            for column in pair {
-                let [a, b, c, d] = [at(0, column), at(1, column), at(2, column), at(3, column)];
-                let word = block[(schedule >> (28 - 8 * column - 4 * half) & 15) as usize].reread();
-                working[a] = working[a].add_halves(word).add_halves(working[b]);
-                working[d] = working[d].xor(working[a]).pinned().rotate_halves(first);
-                working[c] = working[c].add_halves(working[d]);
-                working[b] = working[b].xor(working[c]).rotate_halves(second);
-            }
-        }
+fn compress<V: Vector>(state: &mut [Row<V>; 2], block: &[V; 16], fed: u64, is_last: bool) {
+    let tweaks = [0, 0, 0, 0, fed as u32, (fed >> 32) as u32, u32::from(is_last).wrapping_neg(), 0];
+    let ([mut a, mut b], [mut c, mut d]) = (*state, initial(tweaks));
+    // Unrolled, so that each word of the message is a fixed operand.
+    macro_rules! rounds {
+        ($($round:literal)*) => {$(
+            [a, b, c, d] = mix([a, b, c, d], block, (SCHEDULES[$round] >> 32) as u32);
+            [a, b, c, d] = mix([a, b.turn(), c.turn().turn(), d.turn().turn().turn()], block, SCHEDULES[$round] as u32);
+            [b, c, d] = [b.turn().turn().turn(), c.turn().turn(), d.turn()];
+        )*};
     }
+    rounds!(0 1 2 3 4 5 6 7 8 9);
+    *state = [state[0].xor(a).xor(c), state[1].xor(b).xor(d)];
+}
+
+#[inline(always)]
+fn initial<V: Vector>(tweaks: [u32; 8]) -> [Row<V>; 2] {
+    let words: [u32; 8] = std::array::from_fn(|i| INITIAL[i] ^ tweaks[i]);
+    [
+        Row::of(
+            #[inline(always)]
+            |i| splat(words[i]),
+        ),
+        Row::of(
+            #[inline(always)]
+            |i| splat(words[4 + i]),
+        ),
+    ]
+}
+
+/// Mixes the four columns side by side.
+#[inline(always)]
+fn mix<V: Vector>(rows: [Row<V>; 4], block: &[V; 16], schedule: u32) -> [Row<V>; 4] {
+    half_mix(half_mix(rows, block, schedule >> 4, [16, 12]), block, schedule, [8, 7])
+}
+
+/// Every second hex digit of `schedule` names a column's word.
+#[inline(always)]
+fn half_mix<V: Vector>(
+    [a, b, c, d]: [Row<V>; 4],
+    block: &[V; 16],
+    schedule: u32,
+    [first, second]: [u32; 2],
+) -> [Row<V>; 4] {
+    let words = Row::of(
+        #[inline(always)]
+        |column| block[(schedule >> (24 - 8 * column) & 15) as usize].reread(),
+    );
+    let a = a.add(words).pinned().add(b);
+    let d = d.xor(a).pinned().rotate(first);
+    let c = c.add(d);
+    [a, b.xor(c).rotate(second), c, d]
 }
 
 #[test]
