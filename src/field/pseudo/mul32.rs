@@ -31,13 +31,18 @@ impl<V: Mul32, const C: u64> Narrow<V, C> {
     /// little in column 9 that its last carry is < 2^18.
     #[inline(always)]
     fn fold(mut high: [V; 10]) -> [V; 10] {
-        let kept = high[9].low_bits(width::<10>(9));
-        let mut carry = high[9].shr(width::<10>(9));
-        unroll!(i in [0, 1, 2, 3, 4, 5, 6, 7, 8] {
-            let column = high[i].add(carry);
-            (high[i], carry) = (Self::times_c(column.low_bits(width::<10>(i))), column.shr(width::<10>(i)));
+        // Two chains side by side. The first ends in the second's start, and adds < 2^8 after that.
+        let mut top = V::splat(0);
+        unroll!(i in [9, 4, 0, 5, 1, 6, 2, 7, 3, 8, 4] {
+            let carry = high[i].shr(width::<10>(i));
+            high[i] = high[i].low_bits(width::<10>(i));
+            let next = if i == 8 { &mut top } else { &mut high[(i + 1) % 10] };
+            *next = next.add(carry);
         });
-        high[9] = kept.add(Self::times_c(carry));
+        unroll!(i in [0, 1, 2, 3, 4, 5, 6, 7, 8] {
+            high[i] = Self::times_c(high[i]);
+        });
+        high[9] = high[9].add(Self::times_c(top));
         high
     }
 
